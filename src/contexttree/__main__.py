@@ -1,0 +1,3 @@
+from contexttree.cli import run
+
+run()

@@ -1,0 +1,1 @@
+"""The engine: from sequences to the counts of every node that could matter, at any depth."""

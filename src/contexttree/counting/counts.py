@@ -1,0 +1,116 @@
+"""Count once, select many times."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+
+from contexttree.counting.cut import Cut
+from contexttree.counting.forest import graft, grow_forests
+from contexttree.counting.on_tree import count_on_tree
+from contexttree.counting.table import Shape, shallow_tree, survey, tabulate
+from contexttree.data.alphabet import Symbol
+from contexttree.data.sequences import Data, Sequences, as_sequences
+from contexttree.errors import DataError, OptionError, require_choice, require_whole
+from contexttree.trees.count_tree import CountTree
+from contexttree.trees.tree import Tree
+
+Boundary = Literal["start", "condition"]
+
+
+class Counts:
+    """The counts N(w, a) of some data, at every depth.
+
+    Shallow levels are counted at once. Deeper ones are counted where a method needs them, and kept for
+    the next method.
+    """
+
+    def __init__(self, data: Sequences, max_depth: float | None, boundary: Boundary) -> None:
+        check_depth(max_depth)
+        require_choice("boundary", boundary, get_args(Boundary))
+        if boundary == "condition" and max_depth in (None, math.inf):
+            raise OptionError("boundary='condition' needs a finite max_depth: the number of symbols to skip")
+        self.data, self.max_depth, self.boundary = data, max_depth, boundary
+        self.alphabet, self.k = data.alphabet, len(data.alphabet)
+        self.skip = int(max_depth or 0) if boundary == "condition" else 0
+        """A position counts only if it directly follows this many symbols."""
+        if not data.summary.symbols:
+            raise DataError("the data is empty: it holds no symbol")
+
+        self.codes, self.weights = data.codes, None
+        """What the kernels count: a code and, if there are any, a weight for each position."""
+        if (multiplicities := data.multiplicities(self.skip)) is not None:
+            if not multiplicities.any():
+                raise DataError(f"the {data.summary.weighting} are all 0")
+            counted = data if multiplicities.all() else data[multiplicities > 0]
+            self.codes = counted.codes
+            self.weights = np.repeat(multiplicities[multiplicities > 0], counted.lengths + 1)
+        self._shape = Shape.choose(
+            self.k, len(self.codes), math.inf if max_depth is None else max_depth, self.skip
+        )
+        self._table = tabulate(self.codes, self.weights, self._shape)
+        self._trees: list[tuple[Cut, CountTree]] = []
+        self.n = float(self._table[0].sum())
+        """The number of positions counted."""
+        if not self.n:
+            raise DataError(
+                f"boundary='condition' skips the first {self.skip} symbols of each sequence and after each gap, "
+                "which leaves nothing: lower max_depth, or use boundary='start'"
+            )
+
+    def __repr__(self) -> str:
+        return f"<Counts: {self.n:,.0f} positions over {self.alphabet.preview()}>"
+
+    @cached_property
+    def dropped(self) -> int:
+        """How many sequences boundary="condition" leaves out whole."""
+        if not self.skip:
+            return 0
+        return int(np.count_nonzero(self.data.usable()) - np.count_nonzero(self.data.usable(self.skip)))
+
+    def candidates(self, cut: Cut) -> CountTree:
+        """A tree that holds every split within the cut, with all the seen children of each."""
+        cut = cut.normalized()
+        for known, tree in self._trees:
+            if known.covers(cut):
+                return tree
+        self._trees.append((cut, tree := self._grow(cut)))
+        return tree
+
+    def on(self, tree: Tree) -> CountTree:
+        """The counts at the nodes of a tree, and at every seen child of its internal nodes."""
+        return count_on_tree(tree, self.codes, self.weights, self.skip)
+
+    def _grow(self, cut: Cut) -> CountTree:
+        shape = self._shape
+        fruitful, opened = survey(self._table, shape, cut)
+        forests = []
+        if (rows := shape.inner + np.flatnonzero(opened[shape.inner :])).size:
+            forests = grow_forests(self.codes, self.weights, self._sizes, shape, cut, rows)
+            forests = [forest for forest in forests if len(forest.nodes)]
+        for forest in forests:
+            fruitful[forest.root_rows] = True
+        top, top_rows = shallow_tree(self._table, shape, fruitful)
+        return graft(top, top_rows, forests, self.codes, shape.depth) if forests else top
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        return self._table if self.weights is None else tabulate(self.codes, None, self._shape)
+
+
+def count(
+    data: Data,
+    *,
+    max_depth: float | None = None,
+    boundary: Boundary = "start",
+    alphabet: Iterable[Symbol] | None = None,
+) -> Counts:
+    """Count the data once, for any number of calls to `fit`. The options are those of `fit`."""
+    return Counts(as_sequences(data, alphabet), max_depth, boundary)
+
+
+def check_depth(max_depth: float | None) -> None:
+    if max_depth not in (None, math.inf):
+        require_whole("max_depth", max_depth)

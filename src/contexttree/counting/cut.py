@@ -1,0 +1,55 @@
+"""The cut bound: what a method promises not to care about, which makes unlimited depth cheap."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from contexttree.runtime.jit import helper
+
+_SLOP = 1e-4  # above any rounding error in a log-likelihood; a looser cut only costs time
+_X_LOG_X = np.arange(4096) * np.log(np.maximum(np.arange(4096), 1))
+
+
+class Cut(NamedTuple):
+    """A node keeps its children only if it, or a node below it, has a split that is worth a look."""
+
+    min_gain: float = 0.0
+    """The least gain in log-likelihood of such a split. If negative, every split counts, even of a node
+    that is always followed by the same symbol."""
+    additive: bool = False
+    """Whether every split is charged at least `min_gain`, so that a node must repay its ancestors."""
+    min_count: float = 0.0
+    """The least N(w) of such a split."""
+    max_depth: float = math.inf
+
+    def normalized(self) -> "Cut":
+        """With the types that the kernels are compiled for."""
+        return Cut(float(self.min_gain), bool(self.additive), float(self.min_count), float(self.max_depth))
+
+    def covers(self, other: "Cut") -> bool:
+        """Whether a tree grown to this cut serves the other."""
+        is_looser = self.min_gain <= other.min_gain and self.min_count <= other.min_count
+        return is_looser and self.additive <= other.additive and self.max_depth == other.max_depth
+
+
+@helper
+def price(cut: Cut) -> float:
+    return max(cut.min_gain - _SLOP, 0.0) if cut.min_gain >= 0 else cut.min_gain
+
+
+@helper
+def is_open(cut: Cut, depth: int, count: float, loss: float) -> bool:
+    """Whether to look below a node. Its loss, −L(w), bounds all that its descendants can gain."""
+    return depth < cut.max_depth and count >= cut.min_count and loss > price(cut)
+
+
+@helper
+def is_fruitful(cut: Cut, gain: float) -> bool:
+    return gain > cut.min_gain - _SLOP
+
+
+@helper
+def x_log_x(x: float) -> float:
+    whole = np.int64(x)
+    return _X_LOG_X[np.uint64(whole)] if whole < len(_X_LOG_X) and whole == x else x * math.log(x)

@@ -1,0 +1,144 @@
+"""The subtrees under the table's deepest words: gather their positions, search them, graft them on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from contexttree.counting.cut import Cut
+from contexttree.counting.descent import CURSOR, ENTRY, NODE, Search, descend
+from contexttree.counting.table import BLOCK, Shape, find_cells
+from contexttree.data.sequences import ranges
+from contexttree.errors import DataError
+from contexttree.runtime import threads
+from contexttree.runtime.jit import kernel
+from contexttree.trees.count_tree import CountTree
+from contexttree.trees.rows import Rows
+from contexttree.trees.tree import Tree
+
+MAX_NODES = 200_000_000
+
+_BATCH = 1 << 24  # positions that a thread holds at once, unless that would take many passes over the data
+
+
+class Forest(NamedTuple):
+    """What a search kept, and the table's row for each of its roots."""
+
+    nodes: np.ndarray
+    positions: np.ndarray
+    counts: Rows
+    root_rows: np.ndarray
+
+
+def grow_forests(
+    codes: np.ndarray, weights: np.ndarray | None, sizes: np.ndarray, shape: Shape, cut: Cut, rows: np.ndarray
+) -> list[Forest]:
+    """Search below these rows of `sizes`, the unweighted table."""
+
+    def search_below(rows: np.ndarray) -> threads.Task[Forest]:
+        cell_sizes = sizes[rows]
+        ends = np.cumsum(cell_sizes, dtype=np.uint32).reshape(cell_sizes.shape)
+        roots = np.append(0, ends[:, -1]).astype(np.int64)
+        items = np.empty(roots[-1], np.int64)
+        wanted, cursors = np.zeros(sizes.shape, np.bool_), np.empty(sizes.shape, np.uint32)
+        wanted[rows], cursors[rows] = True, ends - cell_sizes
+        block = np.empty((2, BLOCK), np.uint32)
+        for low, high in threads.slices(0, len(codes)):
+            _gather(codes, shape, low, high, block, wanted.ravel(), cursors.ravel(), items)
+            yield 0
+        del wanted, cursors
+
+        cursor = np.array([(-1, 0, 0, 0, 0)], CURSOR)
+        buffers = np.empty(np.diff(roots).max(), np.int64), np.empty(2048, np.int64)
+        stores = np.empty(1024, NODE), np.empty(4096, ENTRY)
+        search = Search(codes, shape.k, cut, items, roots, shape.depth, *buffers, *stores, cursor)
+        done = 0
+        while not descend(search, weights, threads.SLICE):
+            _, nodes, entries, started, need = cursor.item()
+            search = search._replace(
+                nodes=_with_room(search.nodes, nodes, min(need, shape.k + 2)),
+                entries=_with_room(search.entries, entries, need),
+            )
+            yield (finished := int(roots[max(started - 1, 0)])) - done
+            done = finished
+        return _harvest(search, rows)
+
+    ends = np.cumsum(sizes[rows].sum(axis=1))
+    total = int(ends[-1])
+    workers = threads.threads_for(total)
+    batches = workers * -(-total // (workers * max(_BATCH, len(codes) // (8 * workers))))
+    cuts = ends.searchsorted([high for _, high in threads.shares(total, batches)[:-1]])
+    return threads.run("searching", total, [search_below(part) for part in np.split(rows, cuts) if len(part)])
+
+
+def graft(
+    top: CountTree, top_rows: np.ndarray, forests: list[Forest], codes: np.ndarray, depth: int
+) -> CountTree:
+    """Hang the forests under the top tree's nodes of this depth, spelling out chains of only children."""
+    by_row = np.argsort(top_rows)
+    parents, symbols, sources = [top.tree.parent], [top.tree.symbol], [np.arange(len(top.tree))]
+    size = rows = len(top.tree)
+    for nodes, positions, _, root_rows in forests:
+        parent, is_root = nodes["parent"], nodes["parent"] < 0
+        above = np.where(is_root, depth, nodes["depth"][np.maximum(parent, 0)].astype(np.int64))
+        lengths = np.where(nodes["first_child"] > 0, nodes["depth"] - above, 1)
+        if size + lengths.sum() > MAX_NODES:
+            raise DataError(
+                f"the tree would have over {MAX_NODES:,} nodes: set max_depth, or a higher penalty"
+            )
+        first = size + np.cumsum(lengths) - lengths
+        hook = np.empty_like(parent)  # the node under which each chain starts
+        hook[is_root] = by_row[top_rows.searchsorted(root_rows, sorter=by_row)]
+        last = np.where(lengths > 0, first + lengths - 1, hook)
+        hook[~is_root] = last[parent[~is_root]]
+        chains = np.arange(size - 1, size - 1 + lengths.sum())
+        chains[first[lengths > 0] - size] = hook[lengths > 0]
+        parents.append(chains)
+        symbols.append(codes[np.repeat(positions, lengths) - ranges(above + 1, lengths)])
+        sources.append(np.repeat(np.arange(rows, rows + len(nodes)), lengths))
+        size, rows = size + len(chains), rows + len(nodes)
+    tree, order = Tree.from_edges(top.k, np.concatenate(parents), np.concatenate(symbols))
+    counts = Rows.concatenate([top.counts, *(forest.counts for forest in forests)])
+    return CountTree(tree, counts.take(np.concatenate(sources)[order]))
+
+
+def _harvest(search: Search, rows: np.ndarray) -> Forest:
+    _, size, used, _, _ = search.cursor.item()
+    nodes, entries = search.nodes[:size].copy(), search.entries[:used]
+    counts = Rows(
+        search.k, np.append(nodes["first_entry"], used), entries["symbol"].copy(), entries["count"].copy()
+    )
+    parent = nodes["parent"]
+    return Forest(nodes, search.items[nodes["low"]] & 0xFFFFFFFF, counts, rows[-1 - parent[parent < 0]])
+
+
+def _with_room(store: np.ndarray, used: int, need: int) -> np.ndarray:
+    if used + need <= len(store):
+        return store
+    larger = np.empty(4 * (used + need), store.dtype)
+    larger[:used].view(np.uint8)[:] = store[:used].view(np.uint8)  # records would be copied field by field
+    return larger
+
+
+@kernel
+def _gather(
+    codes: np.ndarray,
+    shape: Shape,
+    start: int,
+    stop: int,
+    block: np.ndarray,
+    wanted: np.ndarray,
+    cursors: np.ndarray,
+    items: np.ndarray,
+) -> None:
+    """File each position whose cell is wanted at that cell's cursor."""
+    for low in range(start, stop, block.shape[1]):
+        cells, chosen = block[0][: stop - low], block[1]
+        find_cells(codes, shape, low, cells)
+        count = 0
+        for i in range(len(cells)):  # without a branch, which would be a coin toss
+            chosen[np.uint64(count)] = i
+            count += wanted[cells[i]]
+        for i in range(count):
+            cell = cells[chosen[i]]
+            items[cursors[cell]] = low + chosen[i]
+            cursors[cell] += 1

@@ -1,0 +1,131 @@
+"""The symbols of a source, and the two markers that can end a past."""
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+
+from contexttree.errors import DataError, OptionError
+
+Symbol = str | int
+
+
+class Marker(Enum):
+    """Why a past goes back no further. With k symbols, a marker's code is k plus its value."""
+
+    START = 0
+    GAP = 1
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+START = Marker.START
+GAP = Marker.GAP
+
+Word = tuple[Symbol | Marker, ...]
+"""A context, or any other node of a tree: oldest symbol first."""
+
+
+class Alphabet(tuple[Symbol, ...]):
+    """Distinct strings or integers, in the order of every law. A symbol's code is its index."""
+
+    def __new__(cls, symbols: Iterable[Any]) -> Self:
+        if isinstance(symbols, cls):
+            return symbols
+        if not isinstance(symbols, Iterable):
+            raise OptionError(f"the alphabet must list its symbols, and {symbols!r} does not")
+        listed = [as_symbol(symbol) for symbol in symbols]
+        known = [symbol for symbol in listed if symbol is not None]
+        if len(known) < len(listed):
+            raise OptionError("the alphabet cannot hold None or NaN: they are gaps")
+        if len(set(known)) < len(known):
+            raise OptionError(f"the alphabet lists {Counter(known).most_common(1)[0][0]!r} more than once")
+        return super().__new__(
+            cls, sorted(known, key=_order) if isinstance(symbols, set | frozenset) else known
+        )
+
+    @cached_property
+    def _codes(self) -> dict[Symbol | Marker, int]:
+        # A file can only spell a number, so "3" finds 3 and 3 finds "3", unless both are symbols.
+        codes: dict[Symbol | Marker, int] = {str(symbol): code for code, symbol in enumerate(self)}
+        codes.update((symbol, code) for code, symbol in enumerate(self.with_markers))
+        return codes
+
+    @cached_property
+    def with_markers(self) -> Word:
+        """What each code stands for."""
+        return (*self, START, GAP)
+
+    @cached_property
+    def is_characters(self) -> bool:
+        """Whether words can be written without separators."""
+        return all(len(str(symbol)) == 1 for symbol in self)
+
+    @property
+    def dtype(self) -> np.dtype:
+        """The type of an array of codes. There are only two, as each is compiled separately."""
+        return np.dtype(np.uint8 if len(self) + len(Marker) <= 256 else np.uint32)
+
+    @cached_property
+    def array(self) -> np.ndarray:
+        """The symbols, in the most compact array that gives them back unchanged."""
+        if all(isinstance(symbol, int) and abs(symbol) < 2**63 for symbol in self):
+            return np.array(self, np.int64)
+        if all(isinstance(symbol, str) and len(symbol) == 1 and symbol != "\0" for symbol in self):
+            return np.array(self, "U1")
+        return np.array(self, object)
+
+    def code(self, symbol: Any) -> int | None:
+        """The code of a symbol or a marker, or None for a stranger."""
+        code = self._codes.get(symbol)
+        return self._codes.get(str(symbol)) if code is None and isinstance(symbol, Integral) else code
+
+    def encode(self, word: Any) -> tuple[int, ...]:
+        """The codes of a word given as a tuple, or as a string of single characters."""
+        codes = []
+        for symbol in self.split(word):
+            if (code := self.code(symbol)) is None:
+                raise DataError(f"{symbol!r} in {word!r} is not in the alphabet {self.preview()}")
+            codes.append(code)
+        return tuple(codes)
+
+    def decode(self, codes: Iterable[int]) -> Word:
+        return tuple(map(self.with_markers.__getitem__, codes))
+
+    def split(self, word: Any) -> Iterable[Any]:
+        """The symbols of a word. A lone symbol is a word of length 1."""
+        is_lone = not isinstance(word, Iterable) or (isinstance(word, str) and word in self._codes)
+        return (word,) if is_lone else word
+
+    def preview(self, most: int = 12) -> str:
+        more = f", … {len(self) - most:,} more" if len(self) > most else ""
+        return "{" + ", ".join(map(repr, self[:most])) + more + "}"
+
+
+def as_symbol(value: Any) -> Symbol | None:
+    """The plain string or integer that a value stands for, or None if it is missing."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int | Integral | np.bool_):
+        return int(value)
+    if value is None or value is GAP or type(value).__name__ in ("NAType", "NaTType"):  # pandas' own
+        return None
+    if not isinstance(value, Real):
+        raise DataError(f"symbols must be strings or integers, and {value!r:.40} is a {type(value).__name__}")
+    if value != value:
+        return None
+    if not float(value).is_integer():
+        raise DataError(
+            f"{value} is a real number, not a symbol: cut the series into classes with bins "
+            "(--bins 4 for quartiles, or a list of edges)"
+        )
+    return int(float(value))
+
+
+def _order(symbol: Symbol) -> tuple[bool, Symbol]:
+    return isinstance(symbol, str), symbol

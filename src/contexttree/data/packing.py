@@ -1,0 +1,121 @@
+"""Tokens, translated to the codes of an alphabet with a start marker before each sequence."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+
+from contexttree.data.alphabet import Alphabet, as_symbol
+from contexttree.data.tokens import Tokens
+from contexttree.errors import DataError
+from contexttree.runtime.jit import kernel
+from contexttree.runtime.threads import map_slices
+
+Unknown = Literal["error", "gap"]
+
+MAX_POSITIONS = 2**32 - 1
+"""Symbols plus sequences: the engine holds a position in 32 bits."""
+
+
+def pack(
+    tokens: Tokens, alphabet: Alphabet | None, unknown: Unknown, name: Callable[[int], str]
+) -> tuple[Alphabet, np.ndarray, np.ndarray]:
+    """The alphabet, the codes, and the index in them of each sequence's marker, then of their end."""
+    bounds = np.concatenate(([0], np.cumsum(tokens.lengths)))
+    if (size := int(bounds[-1]) + len(tokens.lengths)) > MAX_POSITIONS:
+        raise DataError(f"the data has {size:,} symbols and sequences, and the limit is {MAX_POSITIONS:,}")
+    values, present, meanings = _distinct(tokens)
+
+    def place(is_bad: list[bool]) -> tuple[Any, str]:
+        index = int(np.isin(values, present[is_bad]).argmax())
+        sequence = int(np.searchsorted(bounds, index, "right")) - 1
+        meaning = meanings[np.searchsorted(present, values[index])]
+        return meaning, f"{name(sequence)}, position {index - bounds[sequence] + 1:,}"
+
+    symbols: list[Any] = []
+    try:
+        symbols.extend(map(as_symbol, meanings))
+    except DataError as error:
+        raise DataError(f"{place([i == len(symbols) for i in range(len(meanings))])[1]}: {error}") from None
+    if alphabet is None:
+        alphabet = Alphabet(set(symbols) - {None})
+    k = len(alphabet)
+    found = [k + 1 if symbol is None else alphabet.code(symbol) for symbol in symbols]
+    if unknown == "error" and None in found:
+        stranger, where = place([code is None for code in found])
+        raise DataError(
+            f"{where}: {as_symbol(stranger)!r} is not in the alphabet {alphabet.preview()}; "
+            "unknown='gap' (--unknown gap) treats such symbols as gaps"
+        )
+    table = np.zeros(present[-1] + 1 if len(present) else 0, alphabet.dtype)
+    table[present] = [k + 1 if code is None else code for code in found]
+
+    codes = np.empty(size, alphabet.dtype)
+    starts = bounds + np.arange(len(bounds))
+    codes[starts[:-1]] = k
+
+    def translate(start: int, stop: int) -> None:
+        _translate(values, start, stop, bounds, int(bounds.searchsorted(start, "right")), table, codes)
+
+    map_slices("encoding", len(values), translate)
+    if k + 1 in found or None in found:
+        _open_after_padding(codes, starts, k)
+    codes.flags.writeable = starts.flags.writeable = False
+    return alphabet, codes, starts
+
+
+def _distinct(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, list[Any]]:
+    """The values as small indices, those that occur in ascending order, and the meaning of each."""
+    values = tokens.values.view()
+    values.flags.writeable = False
+    for room in (1 << 8, 1 << 21) if values.dtype.kind != "f" else ():
+        seen = np.zeros(room, np.bool_)
+        if all(map_slices("encoding", len(values), lambda i, j, seen=seen: _mark(values[i:j], seen))):  # type: ignore[misc]
+            present = np.flatnonzero(seen)
+            return values, present, list(map(tokens.meaning, present.tolist()))
+    distinct = np.unique(values)
+    ranks = np.searchsorted(distinct, values)
+    ranks.flags.writeable = False
+    return ranks, np.arange(len(distinct)), list(map(tokens.meaning, distinct.tolist()))
+
+
+@kernel
+def _mark(values: np.ndarray, seen: np.ndarray) -> bool:
+    """Note which values occur. False if one of them is no index of `seen`."""
+    for i in range(len(values)):
+        value = np.uint64(values[i])
+        if value >= np.uint64(len(seen)):
+            return False
+        if not seen[value]:  # threads share `seen`, and writes would make them fight over it
+            seen[value] = True
+    return True
+
+
+@kernel
+def _translate(
+    values: np.ndarray,
+    start: int,
+    stop: int,
+    bounds: np.ndarray,
+    markers: int,
+    table: np.ndarray,
+    codes: np.ndarray,
+) -> None:
+    """Write the codes of values[start:stop], shifted by the number of markers before them."""
+    while start < stop:
+        end = min(stop, bounds[markers])
+        source, target = values[start:end], codes[start + markers : end + markers]
+        for i in range(len(source)):
+            target[i] = table[np.uint64(source[i])]
+        start = end
+        markers += 1
+
+
+@kernel
+def _open_after_padding(codes: np.ndarray, starts: np.ndarray, k: int) -> None:
+    """Turn leading gaps into start markers: positions keep their place, and the opening stays one."""
+    for sequence in range(len(starts) - 1):
+        i = starts[sequence] + 1
+        while i < starts[sequence + 1] and codes[i] > k:
+            codes[i] = k
+            i += 1

@@ -1,0 +1,225 @@
+"""Many sequences over one alphabet."""
+
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from contexttree.data.alphabet import Alphabet, Symbol
+from contexttree.data.packing import Unknown, pack
+from contexttree.data.summary import DataSummary, Origin
+from contexttree.data.tokens import Tokens, materialize, tokenize, tokenize_any
+from contexttree.errors import DataError, OptionError, require_choice
+
+Data = Any
+"""`Sequences`, or anything that `as_sequences` understands."""
+
+
+class Sequences:
+    """Any number of sequences over one alphabet. `None` and NaN are gaps.
+
+    Args:
+        sequences: Strings, lists or arrays, one for each sequence.
+        alphabet: The symbols, in the order of every law. By default those that occur, sorted.
+        unknown: What a symbol outside the alphabet is: an "error" or a "gap".
+        weights: How much each sequence counts, rescaled so that the sample size stays the same.
+        frequencies: How many times each sequence was seen.
+        labels: The group of each sequence.
+        names: What to call each sequence in results and messages.
+    """
+
+    codes: np.ndarray
+    """Every position's code, with a start marker before each sequence, so that every past has an end."""
+    starts: np.ndarray
+    """The index in `codes` of each sequence's marker, and then the length of `codes`."""
+
+    def __init__(
+        self,
+        sequences: Iterable[Any],
+        alphabet: Iterable[Symbol] | None = None,
+        *,
+        unknown: Unknown = "error",
+        weights: Any = None,
+        frequencies: Any = None,
+        labels: Any = None,
+        names: Sequence[Any] | np.ndarray | None = None,
+    ) -> None:
+        require_choice("unknown", unknown, get_args(Unknown))
+        if isinstance(sequences, str | bytes):
+            raise DataError("Sequences takes many sequences: put a single one in a list")
+        tokens = sequences if isinstance(sequences, Tokens) else tokenize(materialize(sequences))
+        count = len(tokens.lengths)
+        self.names = _one_each("names", names, count, object)
+        self.labels = _one_each("labels", labels, count, object)
+        self.origin = Origin()
+        declared = None if alphabet is None else Alphabet(alphabet)
+        self.alphabet, self.codes, self.starts = pack(tokens, declared, unknown, self.name)
+        if weights is not None and frequencies is not None:
+            raise OptionError("give weights or frequencies, not both")
+        self.weights = self._amounts("weights", weights)
+        self.frequencies = self._amounts("frequencies", frequencies)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        """One sequence as an array of symbols or, for a slice, a mask or many indices, a selection."""
+        if not isinstance(index, int | np.integer):
+            return self._select(np.arange(len(self))[index])
+        index = range(len(self))[index]
+        codes = self.codes[self.starts[index] + 1 : self.starts[index + 1]]
+        if codes.max(initial=0) < len(self.alphabet):
+            return self.alphabet.array[codes]
+        return np.array([*self.alphabet, None, None], object)[codes]
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Sequences: {len(self):,} with {self.summary.symbols:,} symbols from {self.alphabet.preview()}>"
+        )
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of positions in each sequence, gaps included."""
+        return np.diff(self.starts) - 1
+
+    @property
+    def size(self) -> float:
+        """The number of symbols, each counted by its sequence's weight or frequency."""
+        multiplicities = self.multiplicities()
+        return self.summary.symbols if multiplicities is None else float(self.usable() @ multiplicities)
+
+    def name(self, index: int) -> str:
+        return f"sequence {index + 1}" if self.names is None else f"sequence {self.names[index]!r:.60}"
+
+    def groups(self) -> dict[Symbol, Self]:
+        """The sequences of each label, all over the same alphabet."""
+        if self.labels is None:
+            raise DataError("the sequences have no labels: pass labels=, or read a table with label=")
+        labels = Sequences([self.labels])
+        codes = labels.codes[1:]
+        if (missing := np.flatnonzero(codes >= len(labels.alphabet))).size:
+            raise DataError(f"{self.name(missing[0])} has no label")
+        members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+        return dict(zip(labels.alphabet, map(self._select, members), strict=False))
+
+    def over(self, alphabet: Iterable[Symbol], unknown: Unknown = "error") -> Self:
+        """The same sequences over another alphabet."""
+        require_choice("unknown", unknown, get_args(Unknown))
+        if (alphabet := Alphabet(alphabet)) == self.alphabet:
+            return self
+        tokens = Tokens(
+            np.delete(self.codes, self.starts[:-1]), self.lengths, [*self.alphabet, None, None].__getitem__
+        )
+        alphabet, codes, _ = pack(tokens, alphabet, unknown, self.name)
+        return self._with(alphabet=alphabet, codes=codes)
+
+    def usable(self, skip: int = 0) -> np.ndarray:
+        """How many symbols of each sequence directly follow at least `skip` others."""
+        if not self._missing:
+            return np.maximum(self.lengths - skip, 0)
+        markers = np.flatnonzero(self.codes >= len(self.alphabet))
+        stretches = np.diff(markers, append=len(self.codes)) - 1
+        return np.add.reduceat(np.maximum(stretches - skip, 0), np.searchsorted(markers, self.starts[:-1]))
+
+    def multiplicities(self, skip: int = 0) -> np.ndarray | None:
+        """What one position of each sequence adds to a count, or None if that is always 1."""
+        if self.weights is None:
+            return self.frequencies
+        sizes = self.usable(skip) * (self.weights > 0)
+        if not sizes.any():
+            return self.weights
+        # On a grid this coarse every sum is exact, so no result depends on the order of counting.
+        grid = 2.0 ** (int(sizes.sum()).bit_length() - 52)
+        steps = np.round(self.weights * (sizes.sum() / (sizes @ self.weights)) / grid)
+        return np.maximum(steps, self.weights > 0) * grid
+
+    @cached_property
+    def summary(self) -> DataSummary:
+        gaps = 0
+        if self._missing:
+            ends = np.flatnonzero(np.diff(self.codes > len(self.alphabet), append=False))
+            before, last = ends[::2], ends[1::2]  # of each run of gaps
+            gaps = int((last - before)[~np.isin(last + 1, self.starts)].sum())
+        symbols = len(self.codes) - len(self) - self._missing
+        weighting = (
+            "weights" if self.weights is not None else None if self.frequencies is None else "frequencies"
+        )
+        return DataSummary(len(self), symbols, gaps, self._missing - gaps, weighting, self.origin)
+
+    @cached_property
+    def _missing(self) -> int:
+        return int(np.count_nonzero(self.codes >= len(self.alphabet))) - len(self)
+
+    def _amounts(self, kind: str, given: Any) -> np.ndarray | None:
+        if (amounts := _one_each(kind, given, len(self), np.float64)) is None:
+            return None
+        is_good = (amounts >= 0) & (amounts < 2**53) & ((amounts == np.round(amounts)) | (kind == "weights"))
+        if not is_good.all():
+            index = int(is_good.argmin())
+            numbers = "numbers" if kind == "weights" else "whole numbers"
+            raise DataError(
+                f"{kind} must be {numbers}, 0 or more, and {self.name(index)} has {amounts[index]}"
+            )
+        return amounts
+
+    def _select(self, indices: np.ndarray) -> Self:
+        sizes = np.diff(self.starts)[indices]
+        starts = np.concatenate(([0], np.cumsum(sizes)))
+        codes = self.codes[ranges(self.starts[indices], sizes)]
+        codes.flags.writeable = starts.flags.writeable = False
+        columns = {name: getattr(self, name) for name in ("names", "labels", "weights", "frequencies")}
+        chosen = {name: column[indices] for name, column in columns.items() if column is not None}
+        return self._with(codes=codes, starts=starts, **chosen)
+
+    def _with(self, **changes: Any) -> Self:
+        other = copy.copy(self)
+        for cached in ("summary", "_missing"):
+            vars(other).pop(cached, None)
+        vars(other).update(changes)
+        return other
+
+
+def as_sequences(
+    data: Data, alphabet: Iterable[Symbol] | None = None, unknown: Unknown = "error"
+) -> Sequences:
+    """A string, a flat list or a 1-D array is one sequence; a list of lists or a 2-D array is many."""
+    if isinstance(data, Sequences):
+        return data if alphabet is None else data.over(alphabet, unknown)
+    sequences = Sequences(data if isinstance(data, Tokens) else tokenize_any(data), alphabet, unknown=unknown)
+    if alphabet is None and len(sequences) == 1 and _looks_like_lines(sequences):
+        raise DataError(
+            "this is a list of long strings, nearly all different, and each would be one symbol: "
+            "use ct.Sequences(strings) to make each a sequence, or declare an alphabet"
+        )
+    return sequences
+
+
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The ranges of the given starts and sizes, end to end."""
+    ends = np.cumsum(sizes)
+    return np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def _looks_like_lines(sequence: Sequences) -> bool:
+    symbols = sequence.alphabet
+    is_distinct = len(symbols) >= max(1, 0.8 * len(sequence.codes) - 1)
+    return is_distinct and sum(len(symbol) for symbol in symbols if isinstance(symbol, str)) >= 20 * len(
+        symbols
+    )
+
+
+def _one_each(kind: str, given: Any, count: int, dtype: type) -> np.ndarray | None:
+    if given is None:
+        return None
+    try:
+        array: np.ndarray = np.array(materialize(given), dtype)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"cannot use the {kind}: {error}") from None
+    if array.shape != (count,):
+        raise DataError(f"there are {count:,} sequences but {array.size:,} {kind}")
+    return array

@@ -1,0 +1,97 @@
+"""Python's containers, flattened to numbers without a Python loop over the symbols."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Set
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from contexttree.errors import DataError
+
+
+class Tokens(NamedTuple):
+    """Sequences laid end to end as numbers, and what each number means."""
+
+    values: np.ndarray
+    lengths: np.ndarray
+    meaning: Callable[[int], Any]
+
+
+def tokenize_any(data: Any) -> Tokens:
+    """A string, a flat list or a 1-D array is one sequence; a list of lists or a 2-D array is many."""
+    first = next(iter(data := materialize(data)), None)
+    holds_many = getattr(data, "ndim", 1) > 1 or (isinstance(first, Iterable) and not isinstance(first, str))
+    return tokenize(data if holds_many else [data])
+
+
+def materialize(data: Any) -> Any:
+    """A string, bytes, list or array with the same items."""
+    if isinstance(data, np.ma.MaskedArray):
+        return np.where(data.mask, None, data.data)  # type: ignore[call-overload]
+    if isinstance(data, str | bytes | list | tuple):
+        return data
+    if isinstance(data, os.PathLike):
+        raise DataError(f"{data} is a path, not a sequence: read it with ct.read")
+    if hasattr(data, "columns"):
+        names = ", ".join(map(str, list(data.columns)[:12]))
+        raise DataError(
+            f"say which columns of this table ({names}) hold the sequences: "
+            "ct.read(table, columns='FIRST:LAST') or ct.read(table, id=..., order=..., symbol=...)"
+        )
+    if not isinstance(data, Iterable) or isinstance(data, Mapping | Set) or getattr(data, "ndim", 1) == 0:
+        raise DataError(f"expected a sequence of symbols, not {data!r:.40} ({type(data).__name__})")
+    return np.asarray(data) if hasattr(data, "__array__") else list(data)
+
+
+def tokenize(sequences: Any) -> Tokens:
+    """Flatten a 2-D array, or a list of sequences of any kind."""
+    if isinstance(sequences, np.ndarray) and sequences.dtype.kind not in "OSUT" and sequences.ndim != 2:
+        raise DataError(f"many sequences make an array of 2 dimensions, not {sequences.ndim}")
+    if isinstance(sequences, np.ndarray) and sequences.ndim == 2:
+        return _from_array(sequences.ravel(), np.full(len(sequences), sequences.shape[1]))
+    kinds = set(map(type, sequences))
+    if not kinds <= {str, np.str_, bytes, list, tuple, np.ndarray}:
+        sequences = list(map(materialize, sequences))
+        kinds = set(map(type, sequences))
+    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+    if kinds <= {str, np.str_}:
+        return Tokens(code_points("".join(sequences)), lengths, chr)
+    if kinds == {bytes}:
+        return Tokens(np.frombuffer(b"".join(sequences), np.uint8), lengths, int)
+    if kinds == {np.ndarray} and len({(array.dtype.kind, array.ndim) for array in sequences}) == 1:
+        return _from_array(np.concatenate(sequences) if len(sequences) > 1 else sequences[0], lengths)
+    return from_objects(list(chain.from_iterable(sequences)), lengths)
+
+
+def code_points(text: str) -> np.ndarray:
+    if text.isascii():
+        return np.frombuffer(text.encode("ascii"), np.uint8)
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def from_objects(items: list[Any], lengths: np.ndarray) -> Tokens:
+    try:
+        distinct = list(dict.fromkeys(items))
+    except TypeError as error:
+        raise DataError(
+            f"symbols must be strings or integers ({error}): the data is nested too deeply"
+        ) from None
+    number = dict(zip(distinct, range(len(distinct)), strict=True))
+    values = np.fromiter(map(number.__getitem__, items), np.uint32, len(items))
+    return Tokens(values, lengths, distinct.__getitem__)
+
+
+def _from_array(array: np.ndarray, lengths: np.ndarray) -> Tokens:
+    if array.ndim != 1:
+        raise DataError(f"a sequence is an array of 1 dimension, not {array.ndim}")
+    array = np.ascontiguousarray(array, array.dtype.newbyteorder("=") if not array.dtype.isnative else None)
+    if array.dtype == "U1":
+        return Tokens(array.view(np.uint32), lengths, lambda point: chr(point) if point else "")
+    if array.dtype.kind == "b":
+        return Tokens(array.view(np.uint8), lengths, int)
+    if array.dtype.kind in "iu":
+        return Tokens(array, lengths, int)
+    if array.dtype.kind == "f":
+        return Tokens(array, lengths, float)
+    return from_objects(array.astype(str).tolist() if array.dtype.kind == "S" else array.tolist(), lengths)

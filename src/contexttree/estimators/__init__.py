@@ -1,0 +1,1 @@
+"""Choosing a tree: a criterion scores the nodes, and one pass prunes."""

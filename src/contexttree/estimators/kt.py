@@ -1,0 +1,39 @@
+"""The Krichevsky–Trofimov mixture as a criterion."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from contexttree.estimators.method import Criterion
+from contexttree.estimators.pruning import Scores
+from contexttree.trees.count_tree import CountTree
+
+
+@dataclass(frozen=True)
+class KT(Criterion):
+    """The tree under which the Krichevsky–Trofimov code is shortest.
+
+    Without a depth limit it is not consistent, so its default limit is max(1, ⌊log_k(n) / 2⌋).
+    """
+
+    def score(self, nodes: CountTree) -> Scores:
+        return Scores(log_kt(nodes), np.zeros(len(nodes.tree)))
+
+    def default_depth(self, n: float, k: int) -> float:
+        depth = 1
+        while k > 1 and k ** (2 * depth + 2) <= round(n):  # in integers: a logarithm can fall just short
+            depth += 1
+        return depth
+
+
+def log_kt(nodes: CountTree) -> np.ndarray:
+    """ln KT(w), for each node."""
+    from scipy.special import gammaln
+
+    counts, half = nodes.counts, nodes.k / 2
+    return (
+        counts.sum(gammaln(counts.values + 0.5) - math.lgamma(0.5))
+        - gammaln(counts.totals + half)
+        + math.lgamma(half)
+    )

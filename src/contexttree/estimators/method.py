@@ -1,0 +1,86 @@
+"""What every way of choosing a tree has in common."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import fields, is_dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from contexttree.counting.counts import Counts
+from contexttree.counting.cut import Cut
+from contexttree.estimators.pruning import TIE, Scores, prune
+from contexttree.trees.count_tree import CountTree
+
+
+class Selection(NamedTuple):
+    """A chosen tree with its counts, and what the model should say about the choice."""
+
+    nodes: CountTree
+    criterion: float | None
+    details: dict[str, float | str]
+
+
+class Method(ABC):
+    """Any way to choose a tree from counts."""
+
+    @abstractmethod
+    def select(self, counts: Counts, max_depth: float) -> Selection: ...
+
+    def default_depth(self, n: float, k: int) -> float:
+        """The depth limit when the caller gives none."""
+        return math.inf
+
+    def __str__(self) -> str:
+        """As it would be written in Python, without the options that are at their defaults."""
+        given = (
+            [(f.name, getattr(self, f.name), f.default) for f in fields(self)] if is_dataclass(self) else []
+        )
+        options = [
+            f"{name}={getattr(v, '__name__', None) or repr(v)}" for name, v, default in given if v != default
+        ]
+        return f"{type(self).__name__}({', '.join(options)})"
+
+
+class Criterion(Method):
+    """A method that scores each node and keeps the tree of the highest total. To write one, give `score`."""
+
+    @abstractmethod
+    def score(self, nodes: CountTree) -> Scores: ...
+
+    def cut(self, n: float, k: int) -> Cut:
+        """Which splits need no look. By default, those of a node that one symbol always follows."""
+        return Cut()
+
+    def start_price(self, n: float, k: int) -> float:
+        """What a start context must gain to have a law of its own."""
+        return bic_price(n, k)
+
+    def details(self, n: float, k: int) -> dict[str, float | str]:
+        return {}
+
+    def select(self, counts: Counts, max_depth: float) -> Selection:
+        n, k = counts.n, counts.k
+        nodes = counts.candidates(self.cut(n, k)._replace(max_depth=max_depth))
+        scores = self.score(nodes)
+        pruned = prune(nodes.tree, scores)
+        chosen = keep(nodes, pruned.internal, self.start_price(n, k), scores.has_own_law)
+        return Selection(chosen, float(pruned.values[0]), self.details(n, k))
+
+
+def bic_price(n: float, k: int) -> float:
+    """The price f of one leaf at scale 1."""
+    return (k - 1) / 2 * math.log(n)
+
+
+def keep(
+    nodes: CountTree, internal: np.ndarray, start_price: float, has_own_law: np.ndarray | None = None
+) -> CountTree:
+    """These internal nodes, with those of their children that have a law of their own."""
+    tree = nodes.tree
+    listed = nodes.totals > 0 if has_own_law is None else has_own_law
+    stored = (
+        internal[tree.parent] & np.where(tree.is_marker, nodes.gains > start_price + TIE, listed) | internal
+    )
+    stored[0] = True
+    return nodes.subtree(stored, internal)

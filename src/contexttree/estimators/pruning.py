@@ -1,0 +1,49 @@
+"""The one bottom-up pass: V(w) = max(leaf(w), split(w) + Σ_b V(bw))."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from contexttree.runtime.jit import kernel
+from contexttree.trees.tree import Tree
+
+TIE = 1e-9
+"""Scores this close are equal, and a tie prunes."""
+
+
+class Scores(NamedTuple):
+    """What a criterion makes of each node."""
+
+    leaf: np.ndarray
+    """Its value as a leaf."""
+    split: np.ndarray
+    """What splitting it adds to the values of its stored children."""
+    has_own_law: np.ndarray | None = None
+    """False for a leaf that falls back on its parent. By default none does."""
+
+
+class Pruned(NamedTuple):
+    values: np.ndarray
+    """V(w)."""
+    with_memory: np.ndarray
+    """split(w) + Σ_b V(bw)."""
+    internal: np.ndarray
+    """Whether w and all its ancestors are active."""
+
+
+def prune(tree: Tree, scores: Scores) -> Pruned:
+    pruned = Pruned(np.array(scores.leaf, float), np.array(scores.split, float), np.array(tree.internal))
+    _prune(tree.parent, *pruned)
+    return pruned
+
+
+@kernel
+def _prune(parent: np.ndarray, values: np.ndarray, with_memory: np.ndarray, active: np.ndarray) -> None:
+    for w in range(len(parent) - 1, -1, -1):  # children come after their parents
+        active[w] &= with_memory[w] > values[w] + TIE
+        if active[w]:
+            values[w] = with_memory[w]
+        if w > 0:
+            with_memory[parent[w]] += values[w]
+    for w in range(1, len(parent)):
+        active[w] &= active[parent[w]]

@@ -1,0 +1,1 @@
+"""Sources and results as text."""

@@ -1,0 +1,44 @@
+"""A source or a model as plain data, for programs."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from contexttree.data.alphabet import Marker
+
+if TYPE_CHECKING:
+    from contexttree.sources.source import Source
+
+
+def report(source: "Source") -> dict[str, Any]:
+    tree, alphabet = source.tree, source.alphabet
+    facts: dict[str, Any] = {
+        "alphabet": alphabet,
+        "leaves": tree.size,
+        "depth": source.depth,
+        "dimension": source.dimension,
+    }
+    model: Any = source if hasattr(source, "fitting") else None
+    if model:
+        facts |= {"n": model.n, "log_likelihood": model.log_likelihood, **asdict(model.fitting)}
+    nodes = np.flatnonzero(~tree.internal)
+    laws = source.laws.explicit(nodes)
+    symbols, values, offsets = (
+        alphabet.array[laws.symbols].tolist(),
+        laws.values.tolist(),
+        laws.offsets.tolist(),
+    )
+    facts["contexts"] = []
+    for node, word, low, high in zip(nodes.tolist(), source.contexts, offsets, offsets[1:], strict=False):
+        is_marked = bool(word) and isinstance(word[0], Marker)
+        entry: dict[str, Any] = {
+            "context": word[is_marked:],
+            **({"after": repr(word[0]).lower()} if is_marked else {}),
+        }
+        if model:
+            entry["count"] = int(count) if (count := model.nodes.totals.item(node)).is_integer() else count
+        facts["contexts"].append(
+            {**entry, "law": dict(zip(symbols[low:high], values[low:high], strict=True))}
+        )
+    return facts

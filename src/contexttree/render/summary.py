@@ -1,0 +1,82 @@
+"""What was read, how it was fitted, and the tree."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from contexttree.data.alphabet import Alphabet
+from contexttree.data.summary import DataSummary
+from contexttree.render.outline import outline
+from contexttree.render.words import align, count_of, printable, show_symbol
+
+if TYPE_CHECKING:
+    from contexttree.sources.source import Source
+
+LIMIT = 45
+"""Nodes shown by default."""
+
+
+def describe(source: "Source", limit: int = LIMIT) -> str:
+    facts = {"Alphabet": describe_alphabet(source.alphabet), "Tree": _tree(source)}
+    model: Any = source if hasattr(source, "fitting") else None
+    if model:
+        data = describe_data(model.fitting.data)
+        facts = {
+            "Data": data,
+            "Alphabet": facts["Alphabet"],
+            **_method(model),
+            "Tree": facts["Tree"],
+            "Fit": _fit(model),
+        }
+    lines = align([[name, printable(text)] for name, text in facts.items()], left=(0, 1))
+    return "\n".join([*lines, "", *outline(source, model.nodes.totals if model else None, limit)])
+
+
+def describe_data(data: DataSummary) -> str:
+    parts = [count_of(data.sequences, "sequence") + (f" with {data.weighting}" if data.weighting else "")]
+    parts += [count_of(data.symbols, "symbol"), count_of(data.gaps, "gap")]
+    if data.padding:
+        parts.append(f"{data.padding:,} missing at the ends")
+    if data.origin.skipped_rows:
+        parts.append(f"{count_of(data.origin.skipped_rows, 'row')} skipped")
+    return ", ".join(parts) + (f" ({data.origin.format})" if data.origin.format else "")
+
+
+def describe_alphabet(alphabet: Alphabet) -> str:
+    shown: list[str] = []
+    while len(shown) < len(alphabet) and len(" ".join(shown)) < 64:
+        shown.append(show_symbol(alphabet[len(shown)]))
+    return f"{count_of(len(alphabet), 'symbol')}: {' '.join(shown)}" + " …" * (len(shown) < len(alphabet))
+
+
+def _method(model: Any) -> dict[str, str]:
+    fitting = model.fitting
+    details = [
+        f"{name.replace('_', ' ')} {v if isinstance(v, str) else format(v, '.6g')}"
+        for name, v in fitting.details.items()
+    ]
+    limit = "no depth limit" if fitting.max_depth is None else f"depth limit {fitting.max_depth}"
+    facts = {"Method": ", ".join([fitting.method, limit, *details])}
+    if fitting.boundary == "condition":
+        dropped = (
+            f", {count_of(fitting.dropped, 'sequence')} too short and dropped" if fitting.dropped else ""
+        )
+        facts["Boundary"] = f"condition: {count_of(model.n, 'position')} counted{dropped}"
+    return facts
+
+
+def _tree(source: "Source") -> str:
+    tree = source.tree
+    starts = int(tree.is_marker.sum())
+    unstored = tree.size - (int((~tree.internal).sum()) - starts)
+    parts = [
+        count_of(tree.size, "leaf", "leaves")
+        + (f" ({unstored:,} with their parent's law)" if unstored else "")
+    ]
+    parts += [count_of(starts, "start context")] * bool(starts)
+    return ", ".join([*parts, f"depth {source.depth:,}", f"dimension {source.dimension:,}"])
+
+
+def _fit(model: Any) -> str:
+    bits = abs(model.log_likelihood) / model.nodes.n / math.log(2)
+    criterion = "" if model.criterion is None else f", criterion {model.criterion:,.2f}"
+    return f"log-likelihood {model.log_likelihood:,.2f} ({bits:.4f} bits a symbol){criterion}"

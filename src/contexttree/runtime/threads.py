@@ -1,0 +1,83 @@
+"""Run kernels on every core, in slices short enough for Ctrl-C and a progress bar.
+
+Each call makes its own threads, so nothing is left to hang after a fork.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from contexttree.runtime import progress
+
+T = TypeVar("T")
+
+Task = Generator[int, None, T]
+"""Work that pauses after each slice to yield how much it did, and returns its result."""
+
+SLICE = 1 << 22
+"""Positions that a kernel handles in one call."""
+
+WORTH_A_THREAD = 1 << 18
+"""Positions below which starting a thread costs more than it saves."""
+
+
+def cores() -> int:
+    if wanted := os.environ.get("CONTEXTTREE_THREADS", "").lstrip("0"):
+        return int(wanted)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def threads_for(positions: int) -> int:
+    return 1 if positions < 2 * WORTH_A_THREAD else min(cores(), positions // WORTH_A_THREAD)
+
+
+def shares(size: int, parts: int) -> list[tuple[int, int]]:
+    """Cut range(size) into nearly equal parts."""
+    return list(pairwise(size * part // parts for part in range(parts + 1)))
+
+
+def slices(start: int, stop: int, step: int = SLICE) -> Iterator[tuple[int, int]]:
+    return ((low, min(low + step, stop)) for low in range(start, stop, step))
+
+
+def run(stage: str, total: int, tasks: Sequence[Task[T]]) -> list[T]:
+    """Finish the tasks side by side and return their results in order."""
+    if len(tasks) == 1:
+        with progress.display.stage(stage, total) as advance:
+            return [_finish(tasks[0], advance, lambda: False)]
+    cancelled = threading.Event()
+    with progress.display.stage(stage, total) as advance, ThreadPoolExecutor(cores()) as pool:
+        try:
+            futures = [pool.submit(_finish, task, advance, cancelled.is_set) for task in tasks]
+            wait(futures, return_when=FIRST_EXCEPTION)
+        finally:
+            cancelled.set()
+        return [future.result() for future in futures]
+
+
+def map_slices(stage: str, size: int, work: Callable[[int, int], T], step: int = SLICE) -> list[T]:
+    """Call work(start, stop) on slices that cover range(size), whatever the number of threads."""
+    if size <= step and threads_for(size) == 1:
+        return [work(0, size)]
+    spans = list(slices(0, size, min(step, 2 * WORTH_A_THREAD)))
+
+    def task(share: list[tuple[int, int]]) -> Task[list[T]]:
+        results = []
+        for start, stop in share:
+            results.append(work(start, stop))
+            yield stop - start
+        return results
+
+    tasks = [task(spans[low:high]) for low, high in shares(len(spans), threads_for(size))]
+    return [result for results in run(stage, size, tasks) for result in results]
+
+
+def _finish(task: Task[Any], advance: Callable[[int], None], is_cancelled: Callable[[], bool]) -> Any:
+    try:
+        while not is_cancelled():
+            advance(next(task))
+    except StopIteration as end:
+        return end.value

@@ -1,0 +1,1 @@
+"""Sources and fitted models, and what can be asked of them."""

@@ -1,0 +1,117 @@
+"""The one way to store laws: sparse values plus a weight on the parent's law."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from contexttree.runtime.jit import helper, kernel
+from contexttree.runtime.threads import slices
+from contexttree.trees.arrays import Arrays
+from contexttree.trees.count_tree import CountTree
+from contexttree.trees.rows import Rows, lower_bound
+from contexttree.trees.tree import Tree
+from contexttree.trees.walk import Walker
+
+DENSE_CELLS = 1 << 22
+"""The most probabilities that are ever spelled out at once for speed."""
+
+
+class FlatLaws(NamedTuple):
+    """What a kernel needs of `Laws`."""
+
+    k: int
+    parent: np.ndarray
+    offsets: np.ndarray
+    symbols: np.ndarray
+    values: np.ndarray
+    backoff: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Laws(Arrays):
+    """P(a | w) = rows(w, a) + backoff(w) · P(a | parent of w), with the uniform law above the root.
+
+    A node whose backoff is NaN has no law.
+    """
+
+    tree: Tree
+    rows: Rows
+    backoff: np.ndarray
+
+    @classmethod
+    def maximum_likelihood(cls, nodes: CountTree) -> Self:
+        return cls(
+            nodes.tree, nodes.counts.with_values(nodes.probabilities), (nodes.totals == 0).astype(float)
+        )
+
+    @cached_property
+    def walker(self) -> Walker:
+        return Walker.over(self.tree)
+
+    @cached_property
+    def flat(self) -> FlatLaws:
+        rows = self.rows
+        return FlatLaws(rows.k, self.tree.parent, rows.offsets, rows.symbols, rows.values, self.backoff)
+
+    def dense(self, nodes: np.ndarray) -> np.ndarray:
+        """The laws of these nodes, one on each row."""
+        lineage = [np.unique(nodes)]  # the nodes, then the parents that they borrow from, and so on
+        while (borrowers := lineage[-1][(self.backoff[lineage[-1]] > 0) & (lineage[-1] > 0)]).size:
+            lineage.append(np.unique(self.tree.parent[borrowers]))
+        above, laws = np.empty(0, np.int64), np.empty((0, self.tree.k))
+        for level in reversed(lineage):
+            lenders = np.vstack((np.full(self.tree.k, 1 / self.tree.k), laws))
+            borrowed = lenders[above.searchsorted(self.tree.parent[level], "right")]
+            above, laws = level, self.rows.dense(level) + self.backoff[level, None] * np.nan_to_num(borrowed)
+        return laws[above.searchsorted(nodes)]
+
+    def explicit(self, nodes: np.ndarray) -> Rows:
+        """The laws of these nodes, as sparse rows that borrow nothing."""
+        if not self.backoff[nodes].any():
+            return self.rows.take(nodes)
+        batches = slices(0, len(nodes), max(1, DENSE_CELLS // self.tree.k))
+        return Rows.concatenate([Rows.from_dense(self.dense(nodes[low:high])) for low, high in batches])
+
+    def log_probabilities(self, codes: np.ndarray, start: int, stop: int) -> np.ndarray:
+        """Of the symbols at these positions: 0 for a marker, and NaN under a node without a law."""
+        result = np.empty(stop - start)
+        cells = len(self.tree) * (self.tree.k + 2)
+        table = self._log_table if cells <= min(DENSE_CELLS, len(codes) // 2) else np.empty((0, 0))
+        _log_probabilities(
+            self.flat, table, self.walker.locate(codes, start, stop), codes[start:stop], result
+        )
+        return result
+
+    @cached_property
+    def _log_table(self) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return np.pad(np.log(self.dense(np.arange(len(self.tree)))), ((0, 0), (0, 2)))
+
+
+@helper
+def probability(laws: FlatLaws, node: int, symbol: int) -> float:
+    total, weight = 0.0, 1.0
+    while node >= 0 and weight > 0:
+        end = laws.offsets[node + 1]
+        found = lower_bound(laws.symbols, laws.offsets[node], end, symbol)
+        if found < end and laws.symbols[found] == symbol:
+            total += weight * laws.values[found]
+        weight *= laws.backoff[node]
+        node = laws.parent[node]
+    return total + weight / laws.k
+
+
+@kernel
+def _log_probabilities(
+    laws: FlatLaws, table: np.ndarray, nodes: np.ndarray, codes: np.ndarray, result: np.ndarray
+) -> None:
+    if len(table):
+        for i in range(len(nodes)):
+            result[i] = table[np.uint32(nodes[i]), codes[i]]
+    else:
+        for i in range(len(nodes)):
+            symbol = np.int64(codes[i])
+            result[i] = math.log(probability(laws, np.int64(nodes[i]), symbol)) if symbol < laws.k else 0.0

@@ -1,0 +1,132 @@
+"""A fitted model: the maximum-likelihood source on a chosen tree, with its counts."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from contexttree.data.alphabet import Alphabet, Word
+from contexttree.data.binning import as_numbers, cut
+from contexttree.data.packing import Unknown
+from contexttree.data.sequences import Data, Sequences
+from contexttree.data.summary import DataSummary
+from contexttree.data.tokens import tokenize_any
+from contexttree.errors import DataError, require_whole
+from contexttree.sources.laws import Laws
+from contexttree.sources.smoothing import smooth
+from contexttree.sources.source import Source
+from contexttree.trees.count_tree import CountTree
+from contexttree.trees.word_map import WordMap
+
+MAX_PREDICTIONS = 500_000_000
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """How a model was chosen."""
+
+    method: str
+    """As it would be written in Python."""
+    details: dict[str, float | str]
+    """What the method worked out from the data, such as its penalty or threshold."""
+    criterion: float | None
+    max_depth: int | None
+    boundary: str
+    data: DataSummary
+    dropped: int
+    """Sequences that were too short for boundary="condition"."""
+
+
+class Model(Source):
+    """What `fit` returns."""
+
+    def __init__(self, nodes: CountTree, alphabet: Alphabet, fitting: Fitting) -> None:
+        super().__init__(Laws.maximum_likelihood(nodes), alphabet)
+        self.nodes, self.fitting = nodes, fitting
+
+    @property
+    def counts(self) -> Mapping[Word, np.ndarray]:
+        """N(w, a) in the order of the alphabet, for every context and internal node w."""
+        dtype = float if self.fitting.data.weighting == "weights" else np.int64
+
+        def row(node: int) -> np.ndarray:
+            return self.nodes.counts.dense(np.array([node]))[0].astype(dtype)
+
+        return WordMap(self.alphabet, self.tree, np.ones(len(self.tree), bool), row)
+
+    @property
+    def n(self) -> int:
+        """The number of positions counted."""
+        return round(self.nodes.n)
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of the positions counted, in nats."""
+        return self.nodes.log_likelihood
+
+    @property
+    def criterion(self) -> float | None:
+        """The value that the method maximized, in nats. Algorithm Context maximizes none."""
+        return self.fitting.criterion
+
+    @property
+    def method(self) -> str:
+        return self.fitting.method
+
+    @property
+    def max_depth(self) -> int | None:
+        """The depth limit that applied, or None."""
+        return self.fitting.max_depth
+
+    @property
+    def boundary(self) -> str:
+        return self.fitting.boundary
+
+    def encode(self, x: Data, unknown: Unknown = "error") -> Sequences:
+        """New data as sequences over this alphabet. Numbers go into the bins of the training data."""
+        if (edges := self.fitting.data.origin.options.get("bins")) and not isinstance(x, Sequences):
+            x = tokenize_any(x)
+            if (numbers := as_numbers(x)) is not None:
+                x, _ = cut(numbers, x.lengths, edges)
+        return super().encode(x, unknown)
+
+    def smoothed(self) -> Source:
+        """The same tree with laws that borrow from shorter contexts, so that nothing is impossible."""
+        return self._smoothed
+
+    def predict(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> np.ndarray:
+        """The smoothed law at each position, given what precedes it. Many sequences are stacked in order."""
+        data = self.encode(x, unknown)
+        if (size := int(data.lengths.sum()) * self.tree.k) > MAX_PREDICTIONS:
+            raise DataError(
+                f"that is {size:,} probabilities, and the limit is {MAX_PREDICTIONS:,}: predict less at once"
+            )
+        codes, first = self._continued(data, past)
+        nodes = self.laws.walker.locate(codes, first, max(len(codes), first))
+        return self._smoothed.laws.dense(np.delete(nodes, data.starts[1:-1] - 1))
+
+    def log_loss(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> float:
+        """Bits a symbol under the smoothed laws. Gaps do not count, and no symbol at all costs 0."""
+        data = self.encode(x, unknown)
+        nats = self._smoothed.log_probability(data, past=past)
+        return -nats / math.log(2) / data.size if nats else 0.0
+
+    def truncate(self, depth: int) -> "Model":
+        """The maximum-likelihood model on this tree, cut at `depth`."""
+        require_whole("depth", depth)
+        if depth >= self.depth:
+            return self
+        depths = self.tree.depths
+        nodes = self.nodes.subtree(depths <= depth, self.tree.internal & (depths < depth))
+        fitting = replace(self.fitting, method=f"{self.method}, truncated at {depth}", criterion=None)
+        return Model(nodes, self.alphabet, fitting)
+
+    @cached_property
+    def _smoothed(self) -> Source:
+        return Source(smooth(self.nodes), self.alphabet)
+
+    def _parts(self) -> tuple[Any, ...]:
+        return self.nodes, self.alphabet, self.fitting

@@ -1,0 +1,1 @@
+"""Trees and their sparse rows, as flat read-only arrays."""

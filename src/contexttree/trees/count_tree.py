@@ -1,0 +1,75 @@
+"""A tree with the counts N(w, a) at each node, and the statistics that criteria are made of."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from contexttree.trees.arrays import Arrays
+from contexttree.trees.rows import Rows, sum_by_key
+from contexttree.trees.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class CountTree(Arrays):
+    """Every array here has one item for each node of `tree`, unless it says otherwise."""
+
+    tree: Tree
+    counts: Rows
+
+    @classmethod
+    def from_own_counts(cls, tree: Tree, own: Rows) -> Self:
+        """Add what was counted at each node to all its ancestors."""
+        k, edges = tree.k, own.offsets[tree.levels]
+        levels = [(own.keys[:0], own.values[:0])]
+        for start, stop in zip(edges[-2::-1], edges[:0:-1], strict=True):
+            below, counts = levels[-1]
+            keys = np.append(own.keys[start:stop], tree.parent[below // k] * k + below % k)
+            levels.append(sum_by_key(keys, np.append(own.values[start:stop], counts)))
+        keys, counts = map(np.concatenate, zip(*reversed(levels), strict=True))
+        return cls(tree, Rows.from_keys(k, len(tree), keys, counts))
+
+    @property
+    def k(self) -> int:
+        return self.tree.k
+
+    @property
+    def n(self) -> float:
+        return float(self.totals[0])
+
+    @property
+    def totals(self) -> np.ndarray:
+        """N(w)."""
+        return self.counts.totals
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """p̂(a | w), for each non-zero count."""
+        return self.counts.values / self.totals[self.counts.owners]
+
+    @cached_property
+    def above(self) -> np.ndarray:
+        """For each non-zero count, the index of the parent's count of the same symbol."""
+        parents = np.maximum(self.tree.parent, 0)[self.counts.owners]
+        return self.counts.keys.searchsorted(parents * self.k + self.counts.symbols)
+
+    @cached_property
+    def log_likelihoods(self) -> np.ndarray:
+        """L(w) = Σ N(w, a) ln p̂(a | w)."""
+        return self.counts.sum(self.counts.values * np.log(self.probabilities))
+
+    @cached_property
+    def gains(self) -> np.ndarray:
+        """N(bw) · KL(p̂(· | bw) ‖ p̂(· | w)): what a node's own law gains over its parent's."""
+        ratios = self.probabilities / self.probabilities[self.above]
+        return self.counts.sum(self.counts.values * np.log(ratios))
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of all the data, each position under the deepest node that it reaches."""
+        return float(self.log_likelihoods[0] + self.gains.sum())
+
+    def subtree(self, stored: np.ndarray, internal: np.ndarray) -> Self:
+        tree, nodes = self.tree.subtree(stored, internal)
+        return type(self)(tree, self.counts.take(nodes))

@@ -1,0 +1,106 @@
+"""A sparse row of numbers for each node: its counts, or its law."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from contexttree.data.sequences import ranges
+from contexttree.runtime.jit import helper
+from contexttree.trees.arrays import Arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Arrays):
+    """Row v holds values[i] at symbols[i], ascending, for i from offsets[v] to offsets[v + 1]."""
+
+    k: int
+    offsets: np.ndarray
+    symbols: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def from_dense(cls, matrix: np.ndarray) -> Self:
+        keys = np.flatnonzero(matrix)
+        return cls.from_keys(matrix.shape[1], len(matrix), keys, matrix.ravel()[keys].astype(float))
+
+    @classmethod
+    def from_keys(cls, k: int, size: int, keys: np.ndarray, values: np.ndarray) -> Self:
+        """From ascending keys, each being row · k + symbol."""
+        return cls(k, keys.searchsorted(np.arange(size + 1) * k), keys % k, values)
+
+    @classmethod
+    def concatenate(cls, parts: list[Self]) -> Self:
+        offsets = np.cumsum(np.concatenate([[0], *(part.sizes for part in parts)]))
+        symbols = np.concatenate([part.symbols for part in parts])
+        return cls(parts[0].k, offsets, symbols, np.concatenate([part.values for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return self.owners * self.k + self.symbols
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        return self.sum(self.values)
+
+    def sum(self, terms: np.ndarray) -> np.ndarray:
+        """For each row, the sum of terms that are laid out like the values."""
+        return np.bincount(self.owners, terms, len(self)).astype(float, copy=False)
+
+    def with_values(self, values: np.ndarray) -> Self:
+        return type(self)(self.k, self.offsets, self.symbols, values)
+
+    def positive(self) -> Self:
+        """Without the zeros."""
+        kept = self.values > 0
+        return self.from_keys(self.k, len(self), self.keys[kept], self.values[kept])
+
+    def take(self, rows: np.ndarray) -> Self:
+        sizes = self.sizes[rows]
+        chosen = ranges(self.offsets[rows], sizes)
+        return type(self)(
+            self.k, np.concatenate(([0], sizes)).cumsum(), self.symbols[chosen], self.values[chosen]
+        )
+
+    def dense(self, rows: np.ndarray) -> np.ndarray:
+        chosen = self.take(rows)
+        matrix = np.zeros((len(rows), self.k))
+        matrix[chosen.owners, chosen.symbols] = chosen.values
+        return matrix
+
+
+def sum_by_key(keys: np.ndarray, values: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys in order, and the sum of the positive values of each; by default, its count."""
+    if keys.max(initial=0) < 4 * len(keys):
+        sums = np.bincount(keys, values).astype(float, copy=False)
+        return (distinct := np.flatnonzero(sums)), sums[distinct]
+    if values is None:
+        distinct, counts = np.unique(keys, return_counts=True)
+        return distinct, counts.astype(float)
+    distinct, slots = np.unique(keys, return_inverse=True)
+    return distinct, np.bincount(slots, values).astype(float, copy=False)
+
+
+@helper
+def lower_bound(ascending: np.ndarray, low: int, high: int, wanted: float) -> int:
+    """The first index from `low` whose item is at least `wanted`, or `high`."""
+    while low < high:
+        middle = (low + high) >> 1
+        if ascending[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -1,0 +1,140 @@
+"""The one tree type."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from contexttree.runtime.jit import kernel
+from contexttree.trees.arrays import Arrays
+
+Codes = tuple[int, ...]
+"""A word as codes, oldest first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tree(Arrays):
+    """Nodes in breadth-first order, siblings by symbol, so equal trees have equal arrays.
+
+    Node 0 is the empty word, and the child of w by symbol b is bw. The symbols k and k + 1 are the
+    start and gap markers. A child of an internal node need not be stored: it then follows its parent.
+    """
+
+    k: int
+    parent: np.ndarray
+    symbol: np.ndarray
+    internal: np.ndarray
+
+    @classmethod
+    def from_edges(
+        cls, k: int, parent: np.ndarray, symbol: np.ndarray, internal: np.ndarray | None = None
+    ) -> tuple[Self, np.ndarray]:
+        """Order nodes that come root first but otherwise anyhow. Also gives each node's old index.
+
+        By default the internal nodes are those with children.
+        """
+        by_parent = np.argsort(parent * (k + 2) + symbol, kind="stable")
+        first = np.cumsum(np.bincount(parent + 1, minlength=len(parent) + 1))
+        order, new_parent = np.zeros_like(parent), np.full_like(parent, -1)
+        _breadth_first(by_parent, first, order, new_parent)
+        internal = np.diff(first) > 0 if internal is None else internal
+        return cls(k, new_parent, symbol[order], internal[order]), order
+
+    @classmethod
+    def from_words(cls, k: int, words: Iterable[Codes]) -> tuple[Self, np.ndarray]:
+        """The tree of the words and all their suffixes. Also gives each word's node."""
+        children: dict[tuple[int, int], int] = {(-1, -1): 0}
+        nodes = []
+        for word in words:
+            node = 0
+            for symbol in reversed(word):
+                node = children.setdefault((node, symbol), len(children))
+            nodes.append(node)
+        tree, order = cls.from_edges(k, *np.array(list(children), np.int64).T.copy())
+        return tree, np.argsort(order)[nodes]
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @cached_property
+    def first_child(self) -> np.ndarray:
+        """The children of v are the nodes first_child[v] to first_child[v + 1], less the last."""
+        return np.cumsum(np.bincount(self.parent + 1, minlength=len(self) + 1))
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """The nodes of depth d are levels[d] to levels[d + 1], less the last."""
+        levels = [0]
+        while levels[-1] < len(self):
+            levels.append(self.first_child.item(levels[-1]))
+        return np.array(levels)
+
+    @cached_property
+    def depths(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.levels) - 1), np.diff(self.levels))
+
+    @cached_property
+    def is_marker(self) -> np.ndarray:
+        return self.symbol >= self.k
+
+    @property
+    def depth(self) -> int:
+        """The length of the longest context, stored or not."""
+        return int(self.depths[self.internal].max(initial=-1)) + 1
+
+    @property
+    def size(self) -> int:
+        """The number of leaves of the complete tree, without start contexts."""
+        return 1 + (self.k - 1) * int(np.count_nonzero(self.internal))
+
+    def children(self, node: int) -> range:
+        return range(self.first_child[node], self.first_child[node + 1])
+
+    def sum_children(self, values: np.ndarray) -> np.ndarray:
+        """For each node, the sum of its children's values."""
+        return np.bincount(self.parent[1:], values[1:], len(self)).astype(float, copy=False)
+
+    def word(self, node: int) -> Codes:
+        codes = []
+        while node > 0:
+            codes.append(self.symbol.item(node))
+            node = self.parent.item(node)
+        return tuple(codes)
+
+    def find(self, word: Codes) -> int | None:
+        """The node of a word, if it is stored."""
+        node = 0
+        for symbol in reversed(word):
+            children = self.children(node)
+            node = children.start + int(self.symbol[children.start : children.stop].searchsorted(symbol))
+            if node == children.stop or self.symbol[node] != symbol:
+                return None
+        return node
+
+    def subtree(self, stored: np.ndarray, internal: np.ndarray) -> tuple[Self, np.ndarray]:
+        """The tree of the `stored` nodes, which include their parents. Also gives their old indices."""
+        nodes = np.flatnonzero(stored)
+        parent = np.cumsum(stored)[self.parent[nodes]] - 1
+        parent[0] = -1
+        return type(self)(self.k, parent, self.symbol[nodes], internal[nodes]), nodes
+
+    def with_children(self, symbols: Iterable[int]) -> tuple["Tree", np.ndarray]:
+        """Store these children of every internal node. Also gives the old node that each one follows."""
+        width = self.k + 2
+        wanted = np.add.outer(np.flatnonzero(self.internal) * width, np.fromiter(symbols, np.int64)).ravel()
+        added = wanted[~np.isin(wanted, self.parent[1:] * width + self.symbol[1:])]
+        parent, symbol = np.divmod(added, width)
+        tree, order = Tree.from_edges(self.k, np.append(self.parent, parent), np.append(self.symbol, symbol))
+        return tree, np.append(np.arange(len(self)), parent)[order]
+
+
+@kernel
+def _breadth_first(by_parent: np.ndarray, first: np.ndarray, order: np.ndarray, parent: np.ndarray) -> None:
+    size = 1
+    for node in range(len(order)):
+        for i in range(first[order[node]], first[order[node] + 1]):
+            order[size] = by_parent[i]
+            parent[size] = node
+            size += 1

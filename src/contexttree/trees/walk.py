@@ -1,0 +1,124 @@
+"""The walk from the root into the past that finds a position's context.
+
+Most walks are short, so their ends are tabulated by the last few symbols.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from contexttree.runtime.jit import helper, kernel
+from contexttree.trees.rows import lower_bound
+from contexttree.trees.tree import Tree
+
+_MAX_BITS = 16
+
+
+class Walker(NamedTuple):
+    k: int
+    first_child: np.ndarray
+    symbol: np.ndarray
+    bits: int
+    """For one symbol in a history."""
+    span: int
+    """Symbols in a history."""
+    jumps: np.ndarray
+    """Where each history leads: a node, or its complement if the walk goes on from there."""
+
+    @classmethod
+    def over(cls, tree: Tree) -> "Walker":
+        bits = max(1, (tree.k - 1).bit_length())
+        span = min(len(tree.levels) - 2, min(_MAX_BITS, len(tree).bit_length() + 6) // bits)
+        jumps = np.empty(1 << bits * span, np.int32)
+        walker = cls(tree.k, tree.first_child, np.array(tree.symbol), bits, span, jumps)
+        _tabulate_jumps(walker)
+        return walker
+
+    def locate(self, codes: np.ndarray, start: int, stop: int) -> np.ndarray:
+        """The node whose law each of these positions follows."""
+        nodes = np.empty(stop - start, np.int32)
+        _locate(self, codes, start, nodes)
+        return nodes
+
+
+@helper
+def child(first_child: np.ndarray, symbols: np.ndarray, node: int, symbol: int) -> int:
+    """The child of a node by a symbol, or −1 if it is not stored."""
+    low, high = first_child[node], first_child[node + 1]
+    if low + symbol < high and symbols[low + symbol] == symbol:
+        return low + symbol
+    found = lower_bound(symbols, low, high, symbol)
+    return found if found < high and symbols[found] == symbol else -1
+
+
+@helper
+def recall(walker: Walker, codes: np.ndarray, position: int) -> tuple[int, int]:
+    """The history before a position, and how many more symbols it takes to fill it."""
+    history, missing = 0, walker.span
+    for i in range(max(position - walker.span, 0), position):
+        history, missing = remember(walker, history, missing, codes[i])
+    return history, missing
+
+
+@helper
+def remember(walker: Walker, history: int, missing: int, symbol: int) -> tuple[int, int]:
+    if symbol >= walker.k:
+        return 0, walker.span
+    return (history << walker.bits | np.int64(symbol)) & (len(walker.jumps) - 1), missing - 1
+
+
+@helper
+def context_at(walker: Walker, codes: np.ndarray, position: int, history: int, missing: int) -> int:
+    node = 0
+    if missing <= 0:
+        node = np.int64(walker.jumps[np.uint64(history)])
+        if node >= 0:
+            return node
+        node, position = ~node, position - walker.span
+    while position > 0:
+        position -= 1
+        below = child(walker.first_child, walker.symbol, node, np.int64(codes[position]))
+        if below < 0:
+            break
+        node = below
+    return node
+
+
+@kernel
+def _locate(walker: Walker, codes: np.ndarray, start: int, nodes: np.ndarray) -> None:
+    history, missing = recall(walker, codes, start)
+    for i in range(len(nodes)):
+        nodes[i] = context_at(walker, codes, start + i, history, missing)
+        history, missing = remember(walker, history, missing, codes[np.uint64(start + i)])
+
+
+@kernel
+def _tabulate_jumps(walker: Walker) -> None:
+    for history in range(len(walker.jumps)):
+        node = depth = 0
+        while depth < walker.span:
+            symbol = history >> depth * walker.bits & ((1 << walker.bits) - 1)
+            below = child(walker.first_child, walker.symbol, node, symbol)
+            if below < 0:
+                break
+            node, depth = below, depth + 1
+        goes_on = depth == walker.span and walker.first_child[node] < walker.first_child[node + 1]
+        walker.jumps[history] = ~node if goes_on else node
+
+
+@kernel
+def _follow(
+    first_child: np.ndarray, symbols: np.ndarray, parent: np.ndarray, symbol: np.ndarray, reached: np.ndarray
+) -> None:
+    reached[0] = 0
+    for node in range(1, len(parent)):
+        above = reached[parent[node]]
+        below = child(first_child, symbols, above, symbol[node]) if above >= 0 else -1
+        reached[node] = below if below >= 0 else min(above, ~above)
+
+
+def follow(tree: Tree, other: Tree) -> tuple[np.ndarray, np.ndarray]:
+    """For each word of `other`: the node where its walk in `tree` ends, and whether that is the word itself."""
+    reached = np.empty(len(other), np.int64)
+    _follow(tree.first_child, tree.symbol, other.parent, other.symbol, reached)
+    return np.maximum(reached, ~reached), reached >= 0

@@ -1,0 +1,41 @@
+"""Results for the nodes of a tree, looked up by word."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from contexttree.data.alphabet import Alphabet, Word
+from contexttree.errors import DataError
+from contexttree.trees.tree import Tree
+
+V = TypeVar("V")
+
+
+class WordMap(Mapping[Word, V]):
+    """A read-only mapping whose values are made on demand. A key may be a string of single characters."""
+
+    def __init__(self, alphabet: Alphabet, tree: Tree, is_key: np.ndarray, value: Callable[[int], V]) -> None:
+        self._alphabet, self._tree, self._is_key, self._value = alphabet, tree, is_key, value
+
+    def __getitem__(self, word: Any) -> V:
+        try:
+            node = self._tree.find(self._alphabet.encode(word))
+        except DataError:
+            node = None
+        if node is None or not self._is_key[node]:
+            raise KeyError(word)
+        return self._value(node)
+
+    def __iter__(self) -> Iterator[Word]:
+        return (
+            self._alphabet.decode(self._tree.word(node)) for node in np.flatnonzero(self._is_key).tolist()
+        )
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._is_key))
+
+    def __repr__(self) -> str:
+        items = [f"{word!r}: {self[word]!r}" for word in islice(self, 20)]
+        return "{" + ", ".join(items + ["…"] * (len(self) > len(items))) + "}"
