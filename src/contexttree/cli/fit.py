@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote
+
+import contexttree as ct
+from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, read_data
+from contexttree.cli.methods import Choosing
+from contexttree.errors import DataError, OptionError
+
+
+def fit(
+    *files: str,
+    example: bool = False,
+    max_depth: float | None = None,
+    boundary: Literal["start", "condition"] = "start",
+    output: Output = None,
+    json: Json = False,
+    choosing: Choosing = None,
+    reading: Reading = None,
+) -> None:
+    """Choose a context tree for some data.
+
+    Args:
+        files: FASTA, FASTQ, text, tables or MIDI, compressed or not. By default, standard input.
+        example: Fit the genome of phage lambda, which ships with the package.
+        max_depth: The longest context allowed, or inf. By default no limit, except for kt.
+        boundary: start uses every symbol; condition skips the first max-depth of each sequence.
+        output: Save the model here. With --label, each group's name goes before the extension.
+    """
+    from contexttree.render.report import report
+    from contexttree.render.words import printable
+
+    files += (str(ct.example()),) * example
+    begin(files, output)
+    method = choosing.build() if choosing else None
+    depth = int(max_depth) if max_depth is not None and max_depth.is_integer() else max_depth
+    data = read_data(files, reading)
+    groups: dict[Any, Any] = {None: data} if data.labels is None else data.groups()
+    models = {}
+    for label, group in groups.items():
+        try:
+            models[label] = ct.fit(group, method, max_depth=depth, boundary=boundary)
+        except DataError as error:
+            raise DataError(error if label is None else f"group {label!r}: {error}") from None
+    if output is not None:
+        paths = [_path_for(output, label) for label in models]
+        if len({str(path).casefold() for path in paths}) < len(paths):
+            raise OptionError("two labels differ only in case, so their models could overwrite each other")
+        for path in paths:
+            begin(files, path)
+        for model, path in zip(models.values(), paths, strict=True):
+            ct.save(model, path)
+    if None in models:
+        emit(as_json(report(models[None])) if json else str(models[None]))
+    elif json:
+        emit(as_json({"groups": {label: report(model) for label, model in models.items()}}))
+    else:
+        emit("\n\n".join(f"Group     {printable(str(label))}\n{model}" for label, model in models.items()))
+
+
+def _path_for(output: Path, label: Any) -> Path:
+    return output if label is None else output.with_stem(f"{output.stem}.{quote(str(label), safe='')}")

@@ -1,0 +1,33 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import contexttree as ct
+from contexttree.cli.common import Json, Output, as_json, begin, emit, parse_past
+
+
+def sample(
+    model: str,
+    /,
+    n: Annotated[int, Parameter(alias="-n")] = 1000,
+    *,
+    past: str | None = None,
+    rng: Annotated[int | None, Parameter(alias="--seed")] = None,
+    output: Output = None,
+    json: Json = False,
+) -> None:
+    """Draw a new sequence from a saved model.
+
+    Args:
+        model: A file from fit -o, or - for standard input.
+        n: How many symbols. By default 1000.
+        past: The history to continue: characters, or symbols separated by spaces or commas.
+        rng: A seed, to get the same sequence again.
+        output: Write here instead of to standard output.
+    """
+    from contexttree.io.writing import write_sequence
+
+    begin([model], output)
+    source = ct.load(model)
+    symbols = source.sample(n, past=parse_past(past, source), rng=rng)
+    emit(as_json(symbols.tolist()) if json else write_sequence(symbols, source), output)

@@ -1,0 +1,62 @@
+"""What the letters of DNA, RNA and proteins mean."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from contexttree.data.tokens import Tokens
+from contexttree.errors import OptionError
+from contexttree.io.options import ReadOptions, flag
+from contexttree.io.parsed import Parsed
+
+NUCLEOTIDE_CODES = b"ACGTUNRYSWKMBDHVX-."
+
+_LETTERS = {"dna": "ACGT", "rna": "ACGU", "protein": "ACDEFGHIKLMNPQRSTVWY"}
+_GAPS = {"dna": "NRYSWKMBDHVX-.", "rna": "NRYSWKMBDHVX-.", "protein": "XBZJUO*-."}
+_SYNONYMS = {"dna": {"U": "T"}, "rna": {"T": "U"}, "protein": {}}
+_TITLES = {"dna": "DNA", "rna": "RNA", "protein": "protein", "none": "characters"}
+
+
+def interpret_letters(parsed: Parsed, histogram: np.ndarray, options: ReadOptions) -> Parsed:
+    """Fold case, make gaps of the ambiguity codes, and add the other strand if asked."""
+    molecule = options.molecule or _recognise(histogram)
+    parsed = replace(
+        parsed, description=f"{parsed.description}, {_TITLES[molecule]}", settled={"molecule": molecule}
+    )
+    if options.both_strands:
+        if molecule not in ("dna", "rna"):
+            raise OptionError(
+                f"{flag('both_strands')} is for DNA or RNA, and this is read as {_TITLES[molecule]}"
+            )
+        parsed = _with_reverse_complements(parsed)
+    if molecule == "none":
+        return parsed
+    declared = set(options.alphabet or ())
+    meanings = {**dict.fromkeys(_GAPS[molecule]), **_SYNONYMS[molecule]}
+
+    def meaning(byte: int) -> str | None:
+        letter = chr(byte).upper()
+        return letter if letter in declared else meanings.get(letter, letter)
+
+    return replace(parsed, tokens=parsed.tokens._replace(meaning=meaning), alphabet=_LETTERS[molecule])
+
+
+def _recognise(histogram: np.ndarray) -> str:
+    def count(letters: str) -> int:
+        return int(histogram[list(set((letters + letters.lower()).encode()))].sum())
+
+    total, bases = histogram.sum() - count("-."), count("ACGTUN")
+    if bases >= (0.5 if count(NUCLEOTIDE_CODES.decode()) == histogram.sum() else 0.9) * total:
+        return "rna" if count("U") > count("T") else "dna"
+    return "protein" if count(_LETTERS["protein"] + "X*") >= 0.8 * total else "none"
+
+
+def _with_reverse_complements(parsed: Parsed) -> Parsed:
+    values, lengths, meaning = parsed.tokens
+    complement = bytes.maketrans(b"ACGTURYKMBDHVacgturykmbdhv", b"TGCAAYRMKVHDBtgcaayrmkvhdb")
+    reverse = np.frombuffer(values[::-1].tobytes().translate(complement), np.uint8)
+    tokens = Tokens(np.append(values, reverse), np.append(lengths, lengths[::-1]), meaning)
+    names = (
+        None if parsed.names is None else parsed.names + list(map("{} (reverse)".format, parsed.names[::-1]))
+    )
+    return replace(parsed, tokens=tokens, names=names, description=f"{parsed.description}, both strands")
