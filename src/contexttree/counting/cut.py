@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from contexttree.runtime.jit import helper
+from contexttree.runtime.jit import helper, signed, unsigned
 
 _SLOP = 1e-4  # above any rounding error in a log-likelihood; a looser cut only costs time
 _X_LOG_X = np.arange(4096) * np.log(np.maximum(np.arange(4096), 1))
@@ -51,5 +51,5 @@ def is_fruitful(cut: Cut, gain: float) -> bool:
 
 @helper
 def x_log_x(x: float) -> float:
-    whole = np.int64(x)
-    return _X_LOG_X[np.uint64(whole)] if whole < len(_X_LOG_X) and whole == x else x * math.log(x)
+    whole = signed(x)
+    return _X_LOG_X[unsigned(whole)] if whole < len(_X_LOG_X) and whole == x else x * math.log(x)

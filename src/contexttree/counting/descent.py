@@ -14,7 +14,7 @@ import numpy as np
 
 from contexttree.counting.cut import Cut, is_fruitful, is_open, price, x_log_x
 from contexttree.counting.items import key_by_agreement, key_by_symbol, key_of, position_of, sort_by_key
-from contexttree.runtime.jit import helper, kernel
+from contexttree.runtime.jit import helper, kernel, signed, unsigned
 
 NODE = np.dtype(
     [
@@ -109,7 +109,7 @@ def _leave(search: Search, node: Any) -> None:
 def _split(search: Search, weights: np.ndarray | None, node: Any) -> int:
     """Give a node its children, or lengthen it if it has only one. Returns the work done."""
     cut, items, cursor = search.cut, search.items, search.cursor[0]
-    low, high, work = np.int64(node.low), np.int64(node.high), 0
+    low, high, work = signed(node.low), signed(node.high), 0
     if node.stalls >= PATIENCE and not node.aligned:
         _align(search, node)
         work = 8 * (high - low)
@@ -121,7 +121,7 @@ def _split(search: Search, weights: np.ndarray | None, node: Any) -> int:
     node.open = node.depth < cut.max_depth
     if not node.open:
         return work
-    least, most = key_by_symbol(search.codes, items[low:middle], np.int64(node.depth))
+    least, most = key_by_symbol(search.codes, items[low:middle], signed(node.depth))
     work += middle - low
     if least == most and middle == high:
         node.depth += 1
@@ -145,11 +145,11 @@ def _split(search: Search, weights: np.ndarray | None, node: Any) -> int:
 
 @helper
 def _align(search: Search, node: Any) -> None:
-    items, depth = search.items[node.low : node.high], np.int64(node.depth)
+    items, depth = search.items[node.low : node.high], signed(node.depth)
     # Looking a bounded factor further each time keeps whole copies from being compared to their ends.
-    reach = np.int64(min(16.0 * depth + 64, search.cut.max_depth))
-    scrambled = np.uint64(items[0] + len(items)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
-    pivot = position_of(items[scrambled % np.uint64(len(items))])
+    reach = signed(min(16.0 * depth + 64, search.cut.max_depth))
+    scrambled = unsigned(items[0] + len(items)) * unsigned(0x9E3779B97F4A7C15) >> unsigned(32)
+    pivot = position_of(items[scrambled % unsigned(len(items))])
     least, most = key_by_agreement(search.codes, search.k, items, depth, reach, pivot)
     sort_by_key(items, least, most, search.spare, search.slots)
     node.aligned = True
@@ -180,7 +180,7 @@ def _judge(search: Search, node: Any) -> None:
 @helper
 def _end_of_key(items: np.ndarray, low: int, high: int) -> int:
     key = key_of(items[low])
-    while low < high and key_of(items[np.uint64(low)]) == key:
+    while low < high and key_of(items[unsigned(low)]) == key:
         low += 1
     return low
 
@@ -192,11 +192,11 @@ def _add_node(
     """Add the node of these items, counting their runs of equal next symbols."""
     last, previous, count = search.cursor[0].entries - 1, -1, 0.0
     for i in range(low, high):
-        position = np.uint64(position_of(search.items[np.uint64(i)]))
-        symbol = np.int64(search.codes[position])
+        position = unsigned(position_of(search.items[unsigned(i)]))
+        symbol = signed(search.codes[position])
         last += symbol != previous
         count = count * (symbol == previous) + (1.0 if weights is None else weights[position])
-        entry = search.entries[np.uint64(last)]
+        entry = search.entries[unsigned(last)]
         entry.symbol, entry.count, previous = symbol, count, symbol
     return _seal_node(search, parent, depth, low, high, last + 1)
 
@@ -217,7 +217,7 @@ def _add_remainder(search: Search, node: Any, low: int) -> None:
     for i in range(first, first + node.entries):
         entries[end] = entries[i]
         end += entries[i].count > 0
-    _seal_node(search, search.cursor[0].node, node.depth + 1, low, np.int64(node.high), end).aligned = True
+    _seal_node(search, search.cursor[0].node, node.depth + 1, low, signed(node.high), end).aligned = True
 
 
 @helper

@@ -10,7 +10,7 @@ from contexttree.counting.table import BLOCK, Shape, find_cells
 from contexttree.data.sequences import ranges
 from contexttree.errors import DataError
 from contexttree.runtime import threads
-from contexttree.runtime.jit import kernel
+from contexttree.runtime.jit import kernel, unsigned
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
@@ -136,7 +136,7 @@ def _gather(
         find_cells(codes, shape, low, cells)
         count = 0
         for i in range(len(cells)):  # without a branch, which would be a coin toss
-            chosen[np.uint64(count)] = i
+            chosen[unsigned(count)] = i
             count += wanted[cells[i]]
         for i in range(count):
             cell = cells[chosen[i]]

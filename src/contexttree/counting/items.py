@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from contexttree.runtime.jit import helper
+from contexttree.runtime.jit import helper, signed, unsigned
 
 _STRIDE = 64
 
@@ -23,7 +23,7 @@ def key_by_symbol(codes: np.ndarray, items: np.ndarray, depth: int) -> tuple[int
     least, most = 1 << 32, 0
     for i in range(len(items)):
         position = position_of(items[i])
-        symbol = np.int64(codes[np.uint64(position - depth - 1)])
+        symbol = signed(codes[unsigned(position - depth - 1)])
         items[i] = symbol << 32 | position
         least, most = min(least, symbol), max(most, symbol)
     return least, most
@@ -62,17 +62,17 @@ def key_by_agreement(
 def _agreement(codes: np.ndarray, a: int, b: int, shared: int, limit: int) -> int:
     """How long the pasts of a and b agree, knowing that it is from `shared` to `limit`."""
     limit = min(limit, a)
-    if shared < limit and codes[np.uint64(a - shared - 1)] != codes[np.uint64(b - shared - 1)]:
+    if shared < limit and codes[unsigned(a - shared - 1)] != codes[unsigned(b - shared - 1)]:
         return shared
     while shared + _STRIDE <= limit:
         difference = 0
         for i in range(_STRIDE):  # no early exit, so that it is done with vector instructions
             back = shared + _STRIDE - i
-            difference |= codes[np.uint64(a - back)] != codes[np.uint64(b - back)]
+            difference |= codes[unsigned(a - back)] != codes[unsigned(b - back)]
         if difference:
             break
         shared += _STRIDE
-    while shared < limit and codes[np.uint64(a - shared - 1)] == codes[np.uint64(b - shared - 1)]:
+    while shared < limit and codes[unsigned(a - shared - 1)] == codes[unsigned(b - shared - 1)]:
         shared += 1
     return shared
 
@@ -90,12 +90,12 @@ def sort_by_key(items: np.ndarray, least: int, most: int, spare: np.ndarray, slo
             slots[digit] = 0
         for i in range(len(items)):
             spare[i] = items[i]
-            slots[np.uint64((key_of(items[i]) - least) >> shift & mask)] += 1
+            slots[unsigned((key_of(items[i]) - least) >> shift & mask)] += 1
         total = 0
         for digit in range(digits):
             slots[digit], total = total, total + slots[digit]
         for i in range(len(items)):
-            slot = np.uint64((key_of(spare[i]) - least) >> shift & mask)
-            items[np.uint64(slots[slot])] = spare[i]
+            slot = unsigned((key_of(spare[i]) - least) >> shift & mask)
+            items[unsigned(slots[slot])] = spare[i]
             slots[slot] += 1
         shift += bits

@@ -11,7 +11,7 @@ import numpy as np
 
 from contexttree.counting.cut import Cut, is_fruitful, is_open, x_log_x
 from contexttree.runtime import threads
-from contexttree.runtime.jit import helper, kernel
+from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
@@ -97,12 +97,12 @@ def find_cells(codes: np.ndarray, shape: Shape, start: int, cells: np.ndarray) -
         row = row * k + codes[i] + 1
     width = words - inner
     for i in range(len(cells)):
-        position = np.uint64(start + i)
-        symbol = np.int64(codes[position])
+        position = unsigned(start + i)
+        symbol = signed(codes[position])
         cell = row * k + symbol
         if known == enough and symbol < k:
             cells[i] = cell
-            row = row * k + (symbol + 1 - (codes[position - np.uint64(depth)] + 1) * width)
+            row = row * k + (symbol + 1 - (codes[position - unsigned(depth)] + 1) * width)
         elif symbol >= k:
             cells[i] = (words + 2 * inner) * k
             known, row, marker = 0, 0, symbol - k

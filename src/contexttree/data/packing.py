@@ -8,7 +8,7 @@ import numpy as np
 from contexttree.data.alphabet import Alphabet, as_symbol
 from contexttree.data.tokens import Tokens
 from contexttree.errors import DataError
-from contexttree.runtime.jit import kernel
+from contexttree.runtime.jit import kernel, unsigned
 from contexttree.runtime.threads import map_slices
 
 Unknown = Literal["error", "gap"]
@@ -83,8 +83,8 @@ def _distinct(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, list[Any]]:
 def _mark(values: np.ndarray, seen: np.ndarray) -> bool:
     """Note which values occur. False if one of them is no index of `seen`."""
     for i in range(len(values)):
-        value = np.uint64(values[i])
-        if value >= np.uint64(len(seen)):
+        value = unsigned(values[i])
+        if value >= unsigned(len(seen)):
             return False
         if not seen[value]:  # threads share `seen`, and writes would make them fight over it
             seen[value] = True
@@ -106,7 +106,7 @@ def _translate(
         end = min(stop, bounds[markers])
         source, target = values[start:end], codes[start + markers : end + markers]
         for i in range(len(source)):
-            target[i] = table[np.uint64(source[i])]
+            target[i] = table[unsigned(source[i])]
         start = end
         markers += 1
 

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import fields, is_dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Method(ABC):
 
     def __str__(self) -> str:
         """As it would be written in Python, without the options that are at their defaults."""
-        given = (
+        given: list[Any] = (
             [(f.name, getattr(self, f.name), f.default) for f in fields(self)] if is_dataclass(self) else []
         )
         options = [

@@ -35,8 +35,8 @@ def save(source: Source, path: Place) -> None:
         backoff = source.laws.backoff
         body |= {
             "laws": _rows(source.laws.rows),
-            "backoff": np.where(np.isnan(backoff), None, backoff).tolist(),
-        }  # type: ignore[call-overload]
+            "backoff": np.ma.masked_invalid(backoff).tolist(),
+        }
     body["tree"] = {
         "parent": tree.parent.tolist(),
         "symbol": tree.symbol.tolist(),
@@ -143,7 +143,14 @@ def _build_fitting(part: dict[str, Any]) -> Fitting:
     fitting = Fitting(**{**part, "data": DataSummary(**{**part["data"], "origin": origin})})
     ReadOptions(**origin.options)
     data = fitting.data
-    numbers = [data.sequences, data.symbols, data.gaps, data.padding, origin.skipped_rows, fitting.dropped]
+    numbers: list[Any] = [
+        data.sequences,
+        data.symbols,
+        data.gaps,
+        data.padding,
+        origin.skipped_rows,
+        fitting.dropped,
+    ]
     numbers += [number for number in (fitting.criterion, fitting.max_depth) if number is not None]
     numbers += [detail for detail in dict.values(fitting.details) if not isinstance(detail, str)]
     _check(

@@ -9,7 +9,7 @@ from contexttree.io.molecules import interpret_letters
 from contexttree.io.options import ReadOptions
 from contexttree.io.parsed import Parsed
 from contexttree.runtime import threads
-from contexttree.runtime.jit import kernel
+from contexttree.runtime.jit import kernel, unsigned
 
 _STATE = np.dtype([(name, "i8") for name in ("read", "line", "records", "letters", "names", "owed")])
 """`owed` is how many quality scores the record still lacks, and is negative before its "+" line."""
@@ -26,17 +26,17 @@ _FAULTS = (
 def read_records(documents: list[Document], options: ReadOptions) -> Parsed:
     contents = [_as_ascii(document) for document in documents]
     letters, histogram = np.empty(sum(map(len, contents)), np.uint8), np.zeros(256, np.int64)
-    ends, names, kinds = [], [], {}
+    ends, names, kinds = [], [], set()
     state = np.zeros(1, _STATE)
     for document, content in zip(documents, contents, strict=True):
         header = _FASTQ if options.format == "fastq" or content[:4096].lstrip()[:1] == b"@" else _FASTA
-        kinds["FASTQ" if header == _FASTQ else "FASTA"] = None
+        kinds.add("FASTQ" if header == _FASTQ else "FASTA")
         state[0] = 0, 1, 0, state["letters"][0], 0, 0
         file_ends, file_names = _parse_file(document.name, content, header, state, letters, histogram)
         ends.append(file_ends)
         names += file_names
     tokens = Tokens(letters[: state["letters"][0]], np.diff(np.concatenate([[0], *ends])), chr)
-    return interpret_letters(Parsed(tokens, " and ".join(kinds), names=names), histogram, options)
+    return interpret_letters(Parsed(tokens, " and ".join(sorted(kinds)), names=names), histogram, options)
 
 
 def _as_ascii(document: Document) -> bytes | bytearray:
@@ -84,7 +84,7 @@ def _parse_lines(
     state = states[0]
     while state.read < stop:
         start = end = state.read
-        while end < len(raw) and raw[np.uint64(end)] != _NEWLINE and raw[np.uint64(end)] != _RETURN:
+        while end < len(raw) and raw[unsigned(end)] != _NEWLINE and raw[unsigned(end)] != _RETURN:
             end += 1
         line = raw[start:end]
         while len(line) and line[-1] <= _SPACE:
@@ -112,11 +112,11 @@ def _parse_lines(
         elif header == _FASTQ and line[0] == _PLUS:
             state.owed += state.letters + 1
         else:
-            size = np.uint64(state.letters)
+            size = unsigned(state.letters)
             for i in range(len(line)):
                 letters[size] = line[i]
                 histogram[line[i]] += 1
-                size += np.uint64(line[i] > _SPACE)
+                size += unsigned(line[i] > _SPACE)
             state.letters = ends[state.records - 1] = size
         state.line += end + 1 >= len(raw) or raw[end] != _RETURN or raw[end + 1] != _NEWLINE
         state.read = end + 1

@@ -11,10 +11,17 @@ from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
+import numpy as np
+
 from contexttree.runtime import progress
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+signed: Any = np.int64
+"""Numba makes a float of a signed plus an unsigned integer, so codes are made signed before any sum."""
+unsigned: Any = np.uint64
+"""An unsigned index spares the test for a negative one."""
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:

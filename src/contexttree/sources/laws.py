@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from contexttree.runtime.jit import helper, kernel
+from contexttree.runtime.jit import helper, kernel, signed
 from contexttree.runtime.threads import slices
 from contexttree.trees.arrays import Arrays
 from contexttree.trees.count_tree import CountTree
@@ -113,5 +113,5 @@ def _log_probabilities(
             result[i] = table[np.uint32(nodes[i]), codes[i]]
     else:
         for i in range(len(nodes)):
-            symbol = np.int64(codes[i])
-            result[i] = math.log(probability(laws, np.int64(nodes[i]), symbol)) if symbol < laws.k else 0.0
+            symbol = signed(codes[i])
+            result[i] = math.log(probability(laws, signed(nodes[i]), symbol)) if symbol < laws.k else 0.0

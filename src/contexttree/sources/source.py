@@ -17,7 +17,7 @@ from contexttree.runtime import threads
 from contexttree.sources.chain import Chain, refine
 from contexttree.sources.definition import define_laws, infer_alphabet
 from contexttree.sources.laws import Laws
-from contexttree.sources.sampling import Sampler, draw
+from contexttree.sources.sampling import Sampler, sample
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
@@ -113,26 +113,13 @@ class Source:
         require_whole("n", n)
         if n > MAX_POSITIONS:
             raise OptionError(f"n is {n:,}, and the limit is {MAX_POSITIONS:,}")
-        generator, before = as_generator(rng), self._past(past)
-        codes = np.empty(len(before) + n, before.dtype)
-        codes[: len(before)] = before
-        symbols = np.empty(n, self.alphabet.array.dtype)
 
-        def fill() -> threads.Task[None]:
-            sampler = self._sampler
-            for start, stop in threads.slices(len(before), len(codes), 1 << 16):
-                uniforms = generator.random(stop - start)
-                done = start
-                while (done := done + draw(sampler, uniforms[done - start :], codes, done)) < stop:
-                    self._laws_at(self._node_after(codes[:done]))
-                    sampler = self._stationary_sampler
-                self.alphabet.array.take(
-                    codes[start:stop], out=symbols[start - len(before) :][: stop - start], mode="clip"
-                )
-                yield stop - start
+        def fall_back(codes: np.ndarray) -> Sampler:
+            self._laws_at(self._node_after(codes))
+            return self._stationary_sampler
 
-        threads.run("sampling", n, [fill()])
-        return symbols
+        task = sample(self._sampler, fall_back, as_generator(rng), self._past(past), n, self.alphabet.array)
+        return threads.run("sampling", n, [task])[0]
 
     def stationary(self) -> Mapping[Word, float]:
         """The long-run share of positions in each context, whether or not it is stored."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from contexttree.runtime.jit import helper, kernel
+from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.rows import lower_bound
 from contexttree.trees.tree import Tree
 
@@ -62,22 +62,22 @@ def recall(walker: Walker, codes: np.ndarray, position: int) -> tuple[int, int]:
 
 @helper
 def remember(walker: Walker, history: int, missing: int, symbol: int) -> tuple[int, int]:
-    if symbol >= walker.k:
-        return 0, walker.span
-    return (history << walker.bits | np.int64(symbol)) & (len(walker.jumps) - 1), missing - 1
+    # A marker spoils the history, but has left it by the time that nothing is missing.
+    history = (history << walker.bits | signed(symbol)) & (len(walker.jumps) - 1)
+    return history, missing - 1 if symbol < walker.k else walker.span
 
 
 @helper
 def context_at(walker: Walker, codes: np.ndarray, position: int, history: int, missing: int) -> int:
     node = 0
     if missing <= 0:
-        node = np.int64(walker.jumps[np.uint64(history)])
+        node = signed(walker.jumps[unsigned(history)])
         if node >= 0:
             return node
         node, position = ~node, position - walker.span
     while position > 0:
         position -= 1
-        below = child(walker.first_child, walker.symbol, node, np.int64(codes[position]))
+        below = child(walker.first_child, walker.symbol, node, signed(codes[position]))
         if below < 0:
             break
         node = below
@@ -89,7 +89,7 @@ def _locate(walker: Walker, codes: np.ndarray, start: int, nodes: np.ndarray) ->
     history, missing = recall(walker, codes, start)
     for i in range(len(nodes)):
         nodes[i] = context_at(walker, codes, start + i, history, missing)
-        history, missing = remember(walker, history, missing, codes[np.uint64(start + i)])
+        history, missing = remember(walker, history, missing, codes[unsigned(start + i)])
 
 
 @kernel

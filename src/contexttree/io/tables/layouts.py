@@ -67,7 +67,8 @@ def _wide(table: Table, columns: list[int], roles: dict[str, int], options: Read
 
 def _long(table: Table, columns: list[int], roles: dict[str, int], options: ReadOptions) -> Parsed:
     (cell,), meanings = _encode(table, columns, options)
-    keys, parameters = ["rowid"], []
+    keys = ["rowid"]
+    parameters: list[Any] = []
     if options.order is not None:
         key, parameters = sort_key(table, table.column(options.order), options.date_format)
         keys.insert(0, key)

@@ -52,7 +52,8 @@ def sort_key(table: Table, column: int, date_format: str | None) -> tuple[str, l
             *((parsed, [[day + time for time in _TIMES]]) for day in _DAYS),
         ]
     table.database.execute(f"SET TimeZone = 'UTC'; CREATE TABLE opening AS SELECT {cell} FROM t LIMIT 1")
-    fitting, failures = [], []
+    fitting: list[tuple[str, list[list[str]]]] = []
+    failures = []
     for key, parameters in readings:
         if table.database.execute(f"SELECT {key} IS NOT NULL FROM opening", parameters).fetchone()[0]:
             if failure := table.first(column, f"{key} IS NULL", parameters):
