@@ -113,7 +113,7 @@ def maximize(data, rule):
     best = {}
     for w in data.deepest_first():
         best[w] = leaf(w), set()
-        if len(w) < data.max_depth:
+        if data.children(w) or data.markers(w):
             below = [best.get((b, *w)) or (leaf((b, *w)), set()) for b in data.alphabet]
             value = node(w) + sum(v for v, _ in below) + sum(map(leaf, data.markers(w)))
             if value > best[w][0] + TIE:

@@ -10,6 +10,7 @@ from .errors import ModelError as ModelError
 from .errors import OptionError as OptionError
 from .estimators.context import Context as Context
 from .estimators.fit import fit as fit
+from .estimators.fixed_order import Markov as Markov
 from .estimators.given import GivenTree as GivenTree
 from .estimators.kt import KT as KT
 from .estimators.method import Criterion as Criterion
@@ -23,5 +24,14 @@ from .io.model_file import load as load
 from .io.model_file import save as save
 from .io.options import ReadOptions as ReadOptions
 from .io.read import read as read
+from .render.table import Table as Table
 from .sources.model import Model as Model
+from .sources.process import Process as Process
 from .sources.source import Source as Source
+from .theory.catalogue import random_source as random_source
+from .theory.catalogue import slides_source as slides_source
+from .theory.comparison import compare as compare
+from .theory.deviation import deviation as deviation
+from .theory.hidden import HiddenMarkov as HiddenMarkov
+from .theory.renewal import Renewal as Renewal
+from .theory.study import study as study

@@ -42,6 +42,11 @@ def require_positive(name: str, value: object) -> None:
         raise OptionError(f"{name} must be a positive number, not {value!r}")
 
 
+def require_level(alpha: object) -> None:
+    if not isinstance(alpha, Real) or not 0 < float(alpha) < 1:
+        raise OptionError(f"alpha must be between 0 and 1, not {alpha!r}")
+
+
 def require_whole(name: str, value: object, least: int = 0) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"{name} must be a whole number, at least {least}, not {value!r}")

@@ -24,6 +24,7 @@ for verb, purpose in {
     "show": "Print a saved model.",
     "sample": "Draw a new sequence from a saved model.",
     "score": "Measure how well a saved model predicts new data.",
+    "study": "Measure by simulation how often each method finds the true tree.",
 }.items():
     app.command(f"contexttree.cli.{verb}:{verb}", name=verb, help=purpose)
 

@@ -1,14 +1,22 @@
 """From --method and its options to the library's method."""
 
+from contextlib import suppress
 from dataclasses import MISSING, asdict, dataclass, fields
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 import contexttree as ct
-from contexttree.errors import OptionError
+from contexttree.errors import OptionError, require_choice
 
-_CLASSES = {"bic": "BIC", "aic": "AIC", "kt": "KT", "context": "Context", "penalized": "Penalized"}
+_CLASSES = {
+    "bic": "BIC",
+    "aic": "AIC",
+    "kt": "KT",
+    "context": "Context",
+    "penalized": "Penalized",
+    "markov": "Markov",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,28 +31,46 @@ class MethodFlags:
         statistic: context: how children are compared with their parent. By default kl.
         threshold: context: where a node becomes active.
         min_count: context: children seen less often are not compared.
+        order: markov: the order of the chain. By default the one that BIC prefers.
     """
 
-    method: Literal["bic", "aic", "kt", "context", "penalized"] | None = None
+    method: Literal["bic", "aic", "kt", "context", "penalized", "markov"] | None = None
     scale: float | None = None
     dimension: Literal["complete", "leaves", "parameters"] | None = None
     penalty: float | None = None
     statistic: Literal["kl", "weighted-norm", "norm", "max-kl"] | None = None
     threshold: float | None = None
     min_count: float | None = None
+    order: int | None = None
 
     def build(self) -> Any:
         """The method, or None for the library's default."""
         options = {name: value for name, value in asdict(self).items() if value is not None}
-        if not options:
-            return None
-        name = options.pop("method", "bic")
-        method = getattr(ct, _CLASSES[name])
-        if useless := options.keys() - {field.name for field in fields(method)}:
-            raise OptionError(f"--{min(useless).replace('_', '-')} does not apply to --method {name}")
-        if lacking := {field.name for field in fields(method) if field.default is MISSING} - options.keys():
-            raise OptionError(f"--method {name} needs --{min(lacking)}")
-        return method(**options)
+        return _build(options.pop("method", "bic"), options) if options else None
+
+
+def parse_method(text: str) -> Any:
+    """From a name and options in one word, such as bic:scale=0.5,dimension=leaves."""
+    name, _, listed = text.partition(":")
+    require_choice("the method", name, _CLASSES)
+    pairs = (option.partition("=")[::2] for option in listed.split(",") if option)
+    return _build(name, {key.replace("-", "_"): _parse_value(value) for key, value in pairs})
+
+
+def _parse_value(text: str) -> Any:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return text
+
+
+def _build(name: str, options: dict[str, Any]) -> Any:
+    method = getattr(ct, _CLASSES[name])
+    if useless := options.keys() - {field.name for field in fields(method)}:
+        raise OptionError(f"{min(useless).replace('_', '-')} does not apply to the method {name}")
+    if lacking := {field.name for field in fields(method) if field.default is MISSING} - options.keys():
+        raise OptionError(f"the method {name} needs a {min(lacking)}")
+    return method(**options)
 
 
 Choosing = Annotated[MethodFlags | None, Parameter(name="*", group="Choosing the tree")]

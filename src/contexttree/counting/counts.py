@@ -27,7 +27,10 @@ class Counts:
     the next method.
     """
 
-    def __init__(self, data: Sequences, max_depth: float | None, boundary: Boundary) -> None:
+    def __init__(
+        self, data: Sequences, max_depth: float | None, boundary: Boundary, samples: int = 1
+    ) -> None:
+        """With several `samples`, the data is that many equal parts, each to get a tree of its own."""
         check_depth(max_depth)
         require_choice("boundary", boundary, get_args(Boundary))
         if boundary == "condition" and max_depth in (None, math.inf):
@@ -48,7 +51,7 @@ class Counts:
             self.codes = counted.codes
             self.weights = np.repeat(multiplicities[multiplicities > 0], counted.lengths + 1)
         self._shape = Shape.choose(
-            self.k, len(self.codes), math.inf if max_depth is None else max_depth, self.skip
+            self.k, len(self.codes), math.inf if max_depth is None else max_depth, self.skip, samples
         )
         self._table = tabulate(self.codes, self.weights, self._shape)
         self._trees: list[tuple[Cut, CountTree]] = []
@@ -79,15 +82,21 @@ class Counts:
         self._trees.append((cut, tree := self._grow(cut)))
         return tree
 
+    def prepare(self, cuts: list[Cut]) -> None:
+        """Search once for several cuts that are about to be asked for."""
+        for depth in {cut.max_depth for cut in cuts}:
+            gains, additives, counts, _ = zip(*(cut for cut in cuts if cut.max_depth == depth), strict=True)
+            self.candidates(Cut(min(gains), all(additives), min(counts), depth))
+
     def on(self, tree: Tree) -> CountTree:
         """The counts at the nodes of a tree, and at every seen child of its internal nodes."""
         return count_on_tree(tree, self.codes, self.weights, self.skip)
 
     def _grow(self, cut: Cut) -> CountTree:
         shape = self._shape
-        fruitful, opened = survey(self._table, shape, cut)
+        fruitful, rows = survey(self._table, shape, cut)
         forests = []
-        if (rows := shape.inner + np.flatnonzero(opened[shape.inner :])).size:
+        if rows.size:
             forests = grow_forests(self.codes, self.weights, self._sizes, shape, cut, rows)
             forests = [forest for forest in forests if len(forest.nodes)]
         for forest in forests:

@@ -131,14 +131,14 @@ def _gather(
     items: np.ndarray,
 ) -> None:
     """File each position whose cell is wanted at that cell's cursor."""
-    for low in range(start, stop, block.shape[1]):
-        cells, chosen = block[0][: stop - low], block[1]
-        find_cells(codes, shape, low, cells)
+    while start < stop:
+        cells, chosen = block[0][: find_cells(codes, shape, start, stop, block[0])], block[1]
         count = 0
         for i in range(len(cells)):  # without a branch, which would be a coin toss
             chosen[unsigned(count)] = i
             count += wanted[cells[i]]
         for i in range(count):
             cell = cells[chosen[i]]
-            items[cursors[cell]] = low + chosen[i]
+            items[cursors[cell]] = start + chosen[i]
             cursors[cell] += 1
+        start += len(cells)

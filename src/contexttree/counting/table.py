@@ -3,6 +3,7 @@
 The table has a row for every word up to its depth and a column for each next symbol. A word's row is
 its value in bijective base k, oldest symbol first, so it rolls from one position to the next. Rows
 for the start children ^w and for the gap children follow, and a last row swallows uncounted positions.
+Samples that are counted apart, for a forest, have such a table each, one after another.
 """
 
 from typing import NamedTuple
@@ -30,25 +31,27 @@ class Shape(NamedTuple):
     words: int
     skip: int
     """A position counts only if it directly follows this many symbols."""
+    samples: int
+    span: int
+    """The positions of one sample."""
+    rows: int
+    """The rows of one sample."""
 
     @classmethod
-    def choose(cls, k: int, positions: int, max_depth: float, skip: int) -> "Shape":
-        depth = inner = 0
-        while k > 1 and depth < max_depth and k ** (depth + 2) <= min(positions // 2, MAX_CELLS):
+    def choose(cls, k: int, positions: int, max_depth: float, skip: int, samples: int) -> "Shape":
+        depth, inner, span = 0, 0, positions // samples
+        while k > 1 and depth < max_depth and k ** (depth + 2) <= min(span // 2, MAX_CELLS):
             inner += k**depth
             depth += 1
-        return cls(k, depth, inner, inner + k**depth, skip)
-
-    @property
-    def rows(self) -> int:
-        return self.words + 2 * self.inner + 1
+        return cls(k, depth, inner, inner + k**depth, skip, samples, span, 3 * inner + k**depth + 1)
 
 
 def tabulate(codes: np.ndarray, weights: np.ndarray | None, shape: Shape) -> np.ndarray:
     """N(w, a) for every row of the table."""
+    cells = shape.samples * shape.rows * shape.k
 
     def tally(start: int, stop: int) -> threads.Task[np.ndarray]:
-        table = np.zeros(shape.rows * shape.k, np.uint32 if weights is None else float)
+        table = np.zeros(cells, np.uint32 if weights is None else float)
         block = np.empty(BLOCK, np.uint32)
         for low, high in threads.slices(start, stop):
             _tally(codes, weights, shape, low, high, block, table)
@@ -56,7 +59,7 @@ def tabulate(codes: np.ndarray, weights: np.ndarray | None, shape: Shape) -> np.
         return table
 
     # Each thread has a table of its own, which has to be worth its clearing and adding.
-    parts = min(threads.threads_for(len(codes)), 1 + len(codes) // (shape.rows * shape.k))
+    parts = min(threads.threads_for(len(codes)), 1 + len(codes) // cells)
     table, *others = threads.run(
         "counting", len(codes), [tally(*s) for s in threads.shares(len(codes), parts)]
     )
@@ -67,26 +70,27 @@ def tabulate(codes: np.ndarray, weights: np.ndarray | None, shape: Shape) -> np.
 
 
 def survey(table: np.ndarray, shape: Shape, cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-    """For each word: whether its own split is fruitful, and whether to look below it."""
-    fruitful, opened = np.zeros((2, shape.words), np.bool_)
+    """For each row, whether its own split is fruitful; and the deepest rows that need a look below."""
+    fruitful, opened = np.zeros((2, len(table)), np.bool_)
     _survey(table, shape, cut, np.empty(shape.words), fruitful, opened)
-    return fruitful, opened
+    return fruitful, opened.nonzero()[0]
 
 
 def shallow_tree(table: np.ndarray, shape: Shape, fruitful: np.ndarray) -> tuple[CountTree, np.ndarray]:
     """The tree that reaches every fruitful word and splits it, down to the table's depth; and its rows."""
     splits = _mark_ancestors(shape, fruitful)
-    nodes = np.empty((4, 1 + splits * (shape.k + 2)), np.int64)
+    nodes = np.empty((4, shape.samples + splits * (shape.k + 2)), np.int64)
     size = _list_nodes(table, shape, fruitful, nodes)
     parent, symbol, rows, _ = nodes[:, :size]
-    tree = Tree(shape.k, parent, symbol, fruitful[np.minimum(rows, shape.inner)] & (rows < shape.inner))
+    tree = Tree(shape.k, parent, symbol, fruitful[rows] & (rows % shape.rows < shape.inner))
     return CountTree(tree, Rows.from_dense(table[rows])), rows
 
 
 @helper
-def find_cells(codes: np.ndarray, shape: Shape, start: int, cells: np.ndarray) -> None:
-    """The cell, row · k + symbol, of each position from `start`."""
-    k, depth, inner, words, skip = shape
+def find_cells(codes: np.ndarray, shape: Shape, start: int, stop: int, block: np.ndarray) -> int:
+    """Write the cell, row · k + symbol, of each position from `start`. Returns how many fit, in one sample."""
+    k, depth, inner, words, skip, _, span, rows = shape
+    cells, first = block[: min(stop - start, span - start % span)], start // span * rows * k
     enough = max(depth, skip)
     known = 0  # symbols since the last marker, up to `enough`
     while known < enough and start > known and codes[start - known - 1] < k:
@@ -101,15 +105,16 @@ def find_cells(codes: np.ndarray, shape: Shape, start: int, cells: np.ndarray) -
         symbol = signed(codes[position])
         cell = row * k + symbol
         if known == enough and symbol < k:
-            cells[i] = cell
+            cells[i] = first + cell
             row = row * k + (symbol + 1 - (codes[position - unsigned(depth)] + 1) * width)
         elif symbol >= k:
-            cells[i] = (words + 2 * inner) * k
+            cells[i] = first + (rows - 1) * k
             known, row, marker = 0, 0, symbol - k
         else:
-            cells[i] = (words + 2 * inner) * k if skip else (words + marker * inner) * k + cell
+            cells[i] = first + ((rows - 1) * k if skip else (words + marker * inner) * k + cell)
             row = cell + 1 - ((codes[start + i - depth] + 1) * width if known >= depth else 0)
             known += 1
+    return len(cells)
 
 
 @helper
@@ -130,22 +135,27 @@ def _tally(
     block: np.ndarray,
     table: np.ndarray,
 ) -> None:
-    for low in range(start, stop, len(block)):
-        cells = block[: stop - low]
-        find_cells(codes, shape, low, cells)
+    while start < stop:
+        cells = block[: find_cells(codes, shape, start, stop, block)]
         for i in range(len(cells)):
-            table[cells[i]] += 1 if weights is None else weights[low + i]
+            table[cells[i]] += 1 if weights is None else weights[start + i]
+        start += len(cells)
+
+
+@helper
+def _levels(shape: Shape, turn: int) -> tuple[int, int]:
+    """The first row and the width of a level: each sample in turn, from its deepest inner level up."""
+    width = shape.k ** (shape.depth - 1 - turn % shape.depth)
+    return turn // shape.depth * shape.rows + (width - 1) // (shape.k - 1), width
 
 
 @kernel
 def _sum_levels(table: np.ndarray, shape: Shape) -> None:
-    k, row, width = shape.k, shape.inner, shape.words - shape.inner
-    while row > 0:
-        width //= k
-        row -= width
-        level = table[row * k : (row + width) * k]
-        for symbol in range(k + 2):
-            children = table[_child(shape, row, width, symbol) * k :]
+    for turn in range(shape.samples * shape.depth):
+        row, width = _levels(shape, turn)
+        level = table[row * shape.k : (row + width) * shape.k]
+        for symbol in range(shape.k + 2):
+            children = table[_child(shape, row, width, symbol) * shape.k :]
             for i in range(len(level)):
                 level[i] += children[i]
 
@@ -154,8 +164,9 @@ def _sum_levels(table: np.ndarray, shape: Shape) -> None:
 def _count_and_loss(table: np.ndarray, row: int) -> tuple[float, float]:
     count = terms = 0.0
     for symbol in range(table.shape[1]):
-        count += table[row, symbol]
-        terms += x_log_x(table[row, symbol])
+        cell = table[unsigned(row), unsigned(symbol)]
+        count += cell
+        terms += x_log_x(cell)
     return count, x_log_x(count) - terms
 
 
@@ -163,31 +174,32 @@ def _count_and_loss(table: np.ndarray, row: int) -> tuple[float, float]:
 def _survey(
     table: np.ndarray, shape: Shape, cut: Cut, loss: np.ndarray, fruitful: np.ndarray, opened: np.ndarray
 ) -> None:
-    count, loss[0] = _count_and_loss(table, 0)
-    opened[0] = is_open(cut, 0, count, loss[0])
-    first, width = 0, 1
-    for depth in range(shape.depth):
-        for row in range(first, first + width):
-            if opened[row]:
-                gain = loss[row]
+    for root in range(0, len(table), shape.rows):
+        count, loss[0] = _count_and_loss(table, root)
+        opened[root] = is_open(cut, 0, count, loss[0])
+        first, width = root, 1
+        for depth in range(shape.depth):
+            for row in range(first, first + width):
+                if not opened[row]:
+                    continue
+                gain = loss[row - root]
                 for symbol in range(shape.k + 2):
                     child = _child(shape, row, width, symbol)
                     count, child_loss = _count_and_loss(table, child)
                     gain -= child_loss
                     if symbol < shape.k and count > 0 and is_open(cut, depth + 1, count, child_loss):
-                        opened[child], loss[child] = True, child_loss
-                fruitful[row] = is_fruitful(cut, gain)
-        first += width
-        width *= shape.k
+                        opened[child], loss[child - root] = True, child_loss
+                fruitful[row], opened[row] = is_fruitful(cut, gain), False
+            first += width
+            width *= shape.k
 
 
 @kernel
 def _mark_ancestors(shape: Shape, marked: np.ndarray) -> int:
     """Returns how many of the words shorter than the table's depth end up marked."""
-    row, width, count = shape.inner, shape.words - shape.inner, 0
-    while row > 0:
-        width //= shape.k
-        row -= width
+    count = 0
+    for turn in range(shape.samples * shape.depth):
+        row, width = _levels(shape, turn)
         level = marked[row : row + width]
         for symbol in range(shape.k):
             children = marked[_child(shape, row, width, symbol) :]
@@ -202,10 +214,11 @@ def _mark_ancestors(shape: Shape, marked: np.ndarray) -> int:
 def _list_nodes(table: np.ndarray, shape: Shape, split: np.ndarray, nodes: np.ndarray) -> int:
     """Write each node's parent, symbol, row and width, breadth first, and return their number."""
     parent, symbols, rows, widths = nodes[0], nodes[1], nodes[2], nodes[3]
-    parent[0], symbols[0], rows[0], widths[0] = -1, -1, 0, 1
-    node, size = 0, 1
+    for root in range(shape.samples):
+        parent[root], symbols[root], rows[root], widths[root] = -1, -1, root * shape.rows, 1
+    node, size = 0, shape.samples
     while node < size:
-        if rows[node] < shape.inner and split[rows[node]]:
+        if rows[node] % shape.rows < shape.inner and split[rows[node]]:
             for symbol in range(shape.k + 2):
                 child = _child(shape, rows[node], widths[node], symbol)
                 if _count_and_loss(table, child)[0] > 0:

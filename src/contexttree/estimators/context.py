@@ -63,7 +63,7 @@ class Context(Criterion):
             openings = np.maximum(nodes.gains - bic_price(nodes.n, nodes.k), 0)
             return tree.sum_children(np.where(tree.is_marker, openings, differences))
         largest = np.zeros(len(tree))
-        np.maximum.at(largest, tree.parent[1:], differences[1:])
+        np.maximum.at(largest, tree.parent[tree.roots :], differences[tree.roots :])
         return largest
 
     def threshold_for(self, n: float, k: int) -> float:
@@ -123,7 +123,9 @@ def _sup_distances(
     distances: np.ndarray,
 ) -> None:
     """‖p̂(· | bw) − p̂(· | w)‖∞, in time proportional to the child's symbols. `ranked` sorts each row, falling."""
-    for node in range(1, len(parent)):
+    for node in range(len(parent)):
+        if parent[node] < 0:
+            continue
         for i in range(offsets[node], offsets[node + 1]):
             distances[node] = max(distances[node], abs(probabilities[i] - probabilities[above[i]]))
             shared_with[above[i]] = node

@@ -35,8 +35,7 @@ def fit(
     if not isinstance(method, Method):
         raise OptionError(f"method must be an object such as ct.BIC() or ct.Context(), not {method!r}")
     counts, max_depth = as_counts(data, max_depth, boundary, alphabet)
-    if max_depth is None:
-        max_depth = method.default_depth(counts.n, counts.k)
+    max_depth = depth_limit(method, counts, max_depth)
     return make_model(counts, str(method), max_depth, method.select(counts, max_depth))
 
 
@@ -52,6 +51,10 @@ def as_counts(
     if max_depth is not None and data.max_depth is not None and max_depth > data.max_depth:
         raise OptionError(f"max_depth is {max_depth}, but these counts stop at depth {data.max_depth}")
     return data, data.max_depth if max_depth is None else max_depth
+
+
+def depth_limit(method: Method, counts: Counts, max_depth: float | None) -> float:
+    return method.default_depth(counts.n, counts.k) if max_depth is None else max_depth
 
 
 def make_model(counts: Counts, method: str, max_depth: float, selection: Selection) -> Model:

@@ -11,6 +11,8 @@ from contexttree.errors import OptionError
 from contexttree.estimators.method import Method, Selection, bic_price, keep
 from contexttree.sources.definition import complete_tree
 from contexttree.sources.source import Source
+from contexttree.trees.count_tree import CountTree
+from contexttree.trees.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -37,5 +39,9 @@ class GivenTree(Method):
             tree, _ = complete_tree(self.tree, counts.alphabet)
         if tree.depth > max_depth:
             raise OptionError(f"the given tree has depth {tree.depth}, and max_depth is {max_depth}")
-        nodes = counts.on(tree)
-        return Selection(keep(nodes, np.array(nodes.tree.internal), bic_price(counts.n, counts.k)), None, {})
+        return Selection(laws_on(tree, counts, bic_price(counts.n, counts.k)), None, {"tree": "given"})
+
+
+def laws_on(tree: Tree, counts: Counts, start_price: float) -> CountTree:
+    nodes = counts.on(tree)
+    return keep(nodes, np.array(nodes.tree.internal), start_price)

@@ -1,6 +1,5 @@
 """The Krichevsky–Trofimov mixture as a criterion."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,22 +17,10 @@ class KT(Criterion):
     """
 
     def score(self, nodes: CountTree) -> Scores:
-        return Scores(log_kt(nodes), np.zeros(len(nodes.tree)))
+        return Scores(nodes.log_kt, np.zeros(len(nodes.tree)))
 
     def default_depth(self, n: float, k: int) -> float:
         depth = 1
         while k > 1 and k ** (2 * depth + 2) <= round(n):  # in integers: a logarithm can fall just short
             depth += 1
         return depth
-
-
-def log_kt(nodes: CountTree) -> np.ndarray:
-    """ln KT(w), for each node."""
-    from scipy.special import gammaln
-
-    counts, half = nodes.counts, nodes.k / 2
-    return (
-        counts.sum(gammaln(counts.values + 0.5) - math.lgamma(0.5))
-        - gammaln(counts.totals + half)
-        + math.lgamma(half)
-    )

@@ -82,5 +82,5 @@ def keep(
     stored = (
         internal[tree.parent] & np.where(tree.is_marker, nodes.gains > start_price + TIE, listed) | internal
     )
-    stored[0] = True
+    stored[: tree.roots] = True
     return nodes.subtree(stored, internal)

@@ -67,7 +67,7 @@ class BIC(PerLeaf):
         split = np.zeros(len(nodes.tree))
         if self.dimension == "leaves":
             return Scores(nodes.log_likelihoods - self.price(nodes.n, nodes.k), split)
-        split[1:] = -self.scale * math.log(nodes.k)
+        split[nodes.tree.roots :] = -self.scale * math.log(nodes.k)
         parameter = self.scale * (math.log(nodes.n) / 2 + math.log(nodes.k))
         return Scores(nodes.log_likelihoods - parameter * nodes.counts.sizes + split, split)
 

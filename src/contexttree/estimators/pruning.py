@@ -43,7 +43,7 @@ def _prune(parent: np.ndarray, values: np.ndarray, with_memory: np.ndarray, acti
         active[w] &= with_memory[w] > values[w] + TIE
         if active[w]:
             values[w] = with_memory[w]
-        if w > 0:
+        if parent[w] >= 0:
             with_memory[parent[w]] += values[w]
-    for w in range(1, len(parent)):
-        active[w] &= active[parent[w]]
+    for w in range(len(parent)):
+        active[w] &= parent[w] < 0 or active[parent[w]]

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from contexttree.data.alphabet import Marker
+from contexttree.render.outline import Intervals
 
 if TYPE_CHECKING:
     from contexttree.sources.source import Source
 
 
-def report(source: "Source") -> dict[str, Any]:
+def report(source: "Source", intervals: Intervals = None) -> dict[str, Any]:
     tree, alphabet = source.tree, source.alphabet
     facts: dict[str, Any] = {
         "alphabet": alphabet,
@@ -38,6 +39,8 @@ def report(source: "Source") -> dict[str, Any]:
         }
         if model:
             entry["count"] = int(count) if (count := model.nodes.totals.item(node)).is_integer() else count
+        if intervals:
+            entry["intervals"] = dict(zip(alphabet, intervals[word].tolist(), strict=True))
         facts["contexts"].append(
             {**entry, "law": dict(zip(symbols[low:high], values[low:high], strict=True))}
         )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from contexttree.data.alphabet import Alphabet
 from contexttree.data.summary import DataSummary
-from contexttree.render.outline import outline
+from contexttree.render.outline import Intervals, outline
 from contexttree.render.words import align, count_of, printable, show_symbol
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ LIMIT = 45
 """Nodes shown by default."""
 
 
-def describe(source: "Source", limit: int = LIMIT) -> str:
+def describe(source: "Source", limit: int = LIMIT, intervals: Intervals = None) -> str:
     facts = {"Alphabet": describe_alphabet(source.alphabet), "Tree": _tree(source)}
     model: Any = source if hasattr(source, "fitting") else None
     if model:
@@ -28,7 +28,7 @@ def describe(source: "Source", limit: int = LIMIT) -> str:
             "Fit": _fit(model),
         }
     lines = align([[name, printable(text)] for name, text in facts.items()], left=(0, 1))
-    return "\n".join([*lines, "", *outline(source, model.nodes.totals if model else None, limit)])
+    return "\n".join([*lines, "", *outline(source, model.nodes.totals if model else None, limit, intervals)])
 
 
 def describe_data(data: DataSummary) -> str:

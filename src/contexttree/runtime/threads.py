@@ -10,6 +10,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any, TypeVar
 
+from contexttree.errors import OptionError
 from contexttree.runtime import progress
 
 T = TypeVar("T")
@@ -46,10 +47,10 @@ def slices(start: int, stop: int, step: int = SLICE) -> Iterator[tuple[int, int]
 def run(stage: str, total: int, tasks: Sequence[Task[T]]) -> list[T]:
     """Finish the tasks side by side and return their results in order."""
     if len(tasks) == 1:
-        with progress.display.stage(stage, total) as advance:
+        with progress.stage(stage, total) as advance:
             return [_finish(tasks[0], advance, lambda: False)]
     cancelled = threading.Event()
-    with progress.display.stage(stage, total) as advance, ThreadPoolExecutor(cores()) as pool:
+    with progress.stage(stage, total) as advance, ThreadPoolExecutor(cores()) as pool:
         try:
             futures = [pool.submit(_finish, task, advance, cancelled.is_set) for task in tasks]
             wait(futures, return_when=FIRST_EXCEPTION)
@@ -73,6 +74,31 @@ def map_slices(stage: str, size: int, work: Callable[[int, int], T], step: int =
 
     tasks = [task(spans[low:high]) for low, high in shares(len(spans), threads_for(size))]
     return [result for results in run(stage, size, tasks) for result in results]
+
+
+def map_jobs(stage: str, job: Callable[[Any], T], items: Sequence[Any], executor: Any = None) -> list[T]:
+    """The one way that independent jobs are spread: over threads, an `Executor` or a Dask client."""
+    if executor is not None and not hasattr(executor, "submit"):
+        raise OptionError(
+            f"executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}"
+        )
+    with ThreadPoolExecutor(cores()) as pool, progress.stage(stage, len(items)) as advance:
+        futures = [(executor or pool).submit(_quietly, job, item) for item in items]
+        try:
+            results = []
+            for future in futures:
+                results.append(future.result())
+                advance(1)
+            return results
+        except BaseException:
+            for future in futures:
+                future.cancel()
+            raise
+
+
+def _quietly(job: Callable[[Any], T], item: Any) -> T:
+    with progress.inside_job():
+        return job(item)
 
 
 def _finish(task: Task[Any], advance: Callable[[int], None], is_cancelled: Callable[[], bool]) -> Any:

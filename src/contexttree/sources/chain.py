@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from contexttree.errors import ModelError
-from contexttree.runtime.jit import helper, kernel
+from contexttree.runtime.jit import helper, kernel, signed
 from contexttree.sources.equilibrium import closed_classes, equilibrium
 from contexttree.sources.laws import Laws
 from contexttree.trees.rows import Rows
@@ -32,13 +32,7 @@ class Chain:
     @cached_property
     def emissions(self) -> Rows:
         """The law of the next symbol in each state."""
-        nodes, of_state = np.unique(follow(self.laws.tree, self.tree)[0][self.states], return_inverse=True)
-        bounds = np.where(self.laws.backoff[nodes] > 0, self.tree.k, self.laws.rows.sizes[nodes])
-        if (size := bounds[of_state].sum()) > MAX_TRANSITIONS:
-            raise ModelError(
-                f"as a Markov chain this has {size:,} transitions, and the limit is {MAX_TRANSITIONS:,}"
-            )
-        return self.laws.explicit(nodes).take(of_state)
+        return self.laws.spelled_out(follow(self.laws.tree, self.tree)[0][self.states], MAX_TRANSITIONS)
 
     @cached_property
     def matrix(self) -> Any:
@@ -74,16 +68,15 @@ class Chain:
         return np.bincount(follow(tree, self.tree)[0][self.states], self.masses, len(tree))
 
 
-def refine(*trees: Tree) -> Tree:
-    """The least complete tree that splits all that these do, and w whenever it splits wa."""
-    k, capacity = trees[0].k, 1 + sum(int(tree.internal.sum()) for tree in trees)
+def refine(tree: Tree) -> Tree:
+    """The least complete tree that splits the root, all that this one does, and w whenever it splits wa."""
+    k, capacity = tree.k, 1 + int(tree.internal.sum())
     while True:
         capacity = min(8 * capacity, MAX_STATES // k)
         children, nodes = np.zeros((capacity, k), np.int32), np.zeros((3, capacity), np.int64)
-        size = 1
-        for tree in trees:
-            image = np.zeros(len(tree), np.int64)
-            size = _insert(tree.parent, tree.symbol, tree.internal, image, children, nodes, size)
+        size = _insert(
+            tree.parent, tree.symbol, tree.internal, np.zeros(len(tree), np.int64), children, nodes
+        )
         if (size := _close(children, nodes, size)) < capacity:
             break
         if capacity == MAX_STATES // k:
@@ -110,8 +103,8 @@ def _insert(
     image: np.ndarray,
     children: np.ndarray,
     nodes: np.ndarray,
-    size: int,
 ) -> int:
+    size = signed(1)
     for node in range(1, len(parent)):
         if internal[node]:
             image[node], size = _reach(children, nodes, size, image[parent[node]], symbol[node])

@@ -1,7 +1,7 @@
 """From a dictionary of contexts and laws, as a user writes it, to a checked tree."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -62,19 +62,35 @@ def complete_tree(contexts: Iterable[Any], alphabet: Alphabet) -> tuple[Tree, np
 def define_laws(laws: Mapping[Any, Any], alphabet: Alphabet) -> Laws:
     tree, nodes = complete_tree(laws, alphabet)
     keys, values = [], []
-    for node, law in sorted(zip(nodes.tolist(), laws.values(), strict=True), key=lambda pair: pair[0]):
+    for row, (node, law) in enumerate(zip(nodes.tolist(), laws.values(), strict=True)):
         try:
-            symbols, probabilities = _parse_law(law, alphabet)
+            dense = _parse_law(law, alphabet)
         except (TypeError, ValueError) as error:
             raise ModelError(f"the law after {quote(alphabet, tree.word(node))} is wrong: {error}") from None
-        keys.append(node * tree.k + symbols)
-        values.append(probabilities)
-    rows = Rows.from_keys(tree.k, len(tree), np.concatenate(keys), np.concatenate(values))
-    return Laws(tree, rows, np.where(tree.internal, np.nan, 0.0))
+        (symbols,) = dense.nonzero()
+        keys.append(row * tree.k + symbols)
+        values.append(dense[symbols])
+    rows = Rows.from_keys(tree.k, len(nodes), np.concatenate(keys), np.concatenate(values))
+    return checked_laws(tree, rows.take(np.argsort(nodes)), alphabet)
 
 
-def _parse_law(law: Any, alphabet: Alphabet) -> tuple[np.ndarray, np.ndarray]:
-    """The codes with a positive probability, and those probabilities."""
+def checked_laws(tree: Tree, rows: Rows, alphabet: Alphabet) -> Laws:
+    """A source defined by its leaves alone, from a row of probabilities for each."""
+    leaves = np.flatnonzero(~tree.internal)
+
+    def refuse(row: int, fault: str) -> NoReturn:
+        raise ModelError(f"the law after {quote(alphabet, tree.word(leaves[row]))} is wrong: {fault}")
+
+    if (wrong := np.flatnonzero(~(rows.values > 0))).size:
+        refuse(rows.owners[wrong[0]], f"it holds {rows.values[wrong[0]]}, which is no probability")
+    errors = np.abs(rows.totals - 1)
+    if (wrong := np.flatnonzero(errors > _TOLERANCE)).size:
+        refuse(wrong[0], f"it sums to {rows.totals[wrong[0]]:.7g}, not to 1")
+    exact = rows.with_values(rows.values / np.where(errors > 1e-14, rows.totals, 1)[rows.owners])
+    return Laws.at_leaves(tree, exact)
+
+
+def _parse_law(law: Any, alphabet: Alphabet) -> np.ndarray:
     if isinstance(law, Mapping):
         dense = np.zeros(len(alphabet) + len(Marker))
         dense[list(alphabet.encode(tuple(law)))] = list(law.values())
@@ -82,9 +98,4 @@ def _parse_law(law: Any, alphabet: Alphabet) -> tuple[np.ndarray, np.ndarray]:
     probabilities = np.array(law, float)
     if probabilities.shape != (len(alphabet),):
         raise ValueError(f"it has {probabilities.size} probabilities for the symbols {alphabet.preview()}")
-    if not probabilities.min() >= 0:
-        raise ValueError(f"it holds {probabilities.min()}, which is no probability")
-    if abs((total := probabilities.sum()) - 1) > _TOLERANCE:
-        raise ValueError(f"it sums to {total:.7g}, not to 1")
-    (symbols,) = probabilities.nonzero()
-    return symbols, probabilities[symbols] / (total if abs(total - 1) > 1e-14 else 1)
+    return probabilities

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from contexttree.errors import ModelError
 from contexttree.runtime.jit import helper, kernel, signed
 from contexttree.runtime.threads import slices
 from contexttree.trees.arrays import Arrays
@@ -47,6 +48,14 @@ class Laws(Arrays):
             nodes.tree, nodes.counts.with_values(nodes.probabilities), (nodes.totals == 0).astype(float)
         )
 
+    @classmethod
+    def at_leaves(cls, tree: Tree, rows: Rows) -> Self:
+        """From a row for each leaf. Internal nodes have no law."""
+        offsets = rows.offsets[np.append(0, np.cumsum(~tree.internal))]
+        return cls(
+            tree, Rows(tree.k, offsets, rows.symbols, rows.values), np.where(tree.internal, np.nan, 0.0)
+        )
+
     @cached_property
     def walker(self) -> Walker:
         return Walker.over(self.tree)
@@ -59,8 +68,8 @@ class Laws(Arrays):
     def dense(self, nodes: np.ndarray) -> np.ndarray:
         """The laws of these nodes, one on each row."""
         lineage = [np.unique(nodes)]  # the nodes, then the parents that they borrow from, and so on
-        while (borrowers := lineage[-1][(self.backoff[lineage[-1]] > 0) & (lineage[-1] > 0)]).size:
-            lineage.append(np.unique(self.tree.parent[borrowers]))
+        while (lenders := self.tree.parent[lineage[-1]][self.backoff[lineage[-1]] > 0]).max(initial=-1) >= 0:
+            lineage.append(np.unique(lenders[lenders >= 0]))
         above, laws = np.empty(0, np.int64), np.empty((0, self.tree.k))
         for level in reversed(lineage):
             lenders = np.vstack((np.full(self.tree.k, 1 / self.tree.k), laws))
@@ -74,6 +83,13 @@ class Laws(Arrays):
             return self.rows.take(nodes)
         batches = slices(0, len(nodes), max(1, DENSE_CELLS // self.tree.k))
         return Rows.concatenate([Rows.from_dense(self.dense(nodes[low:high])) for low, high in batches])
+
+    def spelled_out(self, nodes: np.ndarray, limit: int) -> Rows:
+        """Like `explicit` for nodes that repeat, refusing quickly to give more probabilities than the limit."""
+        distinct, of_node = np.unique(nodes, return_inverse=True)
+        if (size := np.where(self.backoff > 0, self.tree.k, self.rows.sizes)[nodes].sum()) > limit:
+            raise ModelError(f"as a Markov chain this has {size:,} transitions, and the limit is {limit:,}")
+        return self.explicit(distinct).take(of_node)
 
     def log_probabilities(self, codes: np.ndarray, start: int, stop: int) -> np.ndarray:
         """Of the symbols at these positions: 0 for a marker, and NaN under a node without a law."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from contexttree.data.packing import Unknown
 from contexttree.data.sequences import Data, Sequences
 from contexttree.data.summary import DataSummary
 from contexttree.data.tokens import tokenize_any
-from contexttree.errors import DataError, require_whole
+from contexttree.errors import DataError, OptionError, require_choice, require_level, require_whole
+from contexttree.sources.intervals import Bound, kl_interval, radii
 from contexttree.sources.laws import Laws
 from contexttree.sources.smoothing import smooth
 from contexttree.sources.source import Source
@@ -113,6 +114,35 @@ class Model(Source):
         data = self.encode(x, unknown)
         nats = self._smoothed.log_probability(data, past=past)
         return -nats / math.log(2) / data.size if nats else 0.0
+
+    def intervals(self, alpha: float = 0.05, bound: Bound = "mixture") -> Mapping[Word, np.ndarray]:
+        """For each context, the lower and upper end for each symbol's probability: an array of shape (k, 2).
+
+        With probability 1 − alpha, the intervals of all the contexts that are long enough hold the truth at
+        once, even though the data chose the tree. Where the tree is too small, so that a context mixes several
+        true laws, its intervals describe their blend and promise nothing.
+
+        Args:
+            bound: "mixture" holds at every sample size at once; "peeling" treats each symbol apart, and is
+                narrower for large alphabets.
+        """
+        require_level(alpha)
+        require_choice("bound", bound, get_args(Bound))
+        if self.fitting.data.weighting == "weights":
+            raise OptionError("intervals need whole counts, and this model was fitted with weights")
+        is_selected = self.fitting.details.get("tree") != "given"
+        radius = radii(self.nodes, alpha, bound, is_selected, has_markers=self.boundary == "start")
+        counts = self.nodes.counts
+        divergences = radius / np.maximum(counts.totals, 1e-300)
+        seen = kl_interval(self.nodes.probabilities, divergences[counts.owners])
+
+        def of(node: int) -> np.ndarray:
+            ends = np.tile([0, -math.expm1(-divergences[node])], (self.tree.k, 1))
+            entries = slice(counts.offsets[node], counts.offsets[node + 1])
+            ends[counts.symbols[entries]] = seen[entries]
+            return ends
+
+        return WordMap(self.alphabet, self.tree, ~self.tree.internal, of)
 
     def truncate(self, depth: int) -> "Model":
         """The maximum-likelihood model on this tree, cut at `depth`."""

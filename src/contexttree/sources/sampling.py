@@ -43,23 +43,28 @@ class Sampler(NamedTuple):
         return cls(laws.walker, laws.flat, cumulative, thresholds, by_history.view(np.int64).ravel())
 
 
+def _sampler_of(laws: Laws) -> Sampler:
+    """Made once, and kept with the laws as their own cached properties are."""
+    return vars(laws).get("sampler") or vars(laws).setdefault("sampler", Sampler.of(laws))
+
+
 def sample(
-    sampler: Sampler,
-    fall_back: Callable[[np.ndarray], Sampler],
+    laws: Laws,
+    fall_back: Callable[[np.ndarray], Laws],
     generator: np.random.Generator,
     past: np.ndarray,
     n: int,
     spelling: np.ndarray,
 ) -> threads.Task[np.ndarray]:
-    """The spelled symbols. `fall_back` gives a sampler for a past that this one has no law for."""
+    """The spelled symbols. `fall_back` gives laws for a past that these cannot answer."""
     codes, symbols = np.empty(len(past) + n, past.dtype), np.empty(n, spelling.dtype)
     codes[: len(past)] = past
 
     def draw(start: int, uniforms: np.ndarray) -> None:
-        nonlocal sampler
+        nonlocal laws
         done, start = 0, start + len(past)
-        while (done := done + _draw(sampler, uniforms[done:], codes, start + done)) < len(uniforms):
-            sampler = fall_back(codes[: start + done])
+        while (done := done + _draw(_sampler_of(laws), uniforms[done:], codes, start + done)) < len(uniforms):
+            laws = fall_back(codes[: start + done])
 
     def spell(start: int, stop: int) -> None:
         spelling.take(codes[len(past) :][start:stop], out=symbols[start:stop], mode="clip")

@@ -2,31 +2,31 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import Any, NoReturn
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from contexttree.data.alphabet import Alphabet, Marker, Symbol, Word
-from contexttree.data.packing import MAX_POSITIONS, Unknown
-from contexttree.data.sequences import Data, Sequences, as_sequences
+from contexttree.data.packing import Unknown
+from contexttree.data.sequences import Data, Sequences
 from contexttree.errors import DataError, ModelError, OptionError, require_whole
 from contexttree.render.summary import describe
 from contexttree.render.words import quote
 from contexttree.runtime import threads
-from contexttree.sources.chain import Chain, refine
-from contexttree.sources.definition import define_laws, infer_alphabet
+from contexttree.sources import markov
+from contexttree.sources.continuity import Continuity, continuity
+from contexttree.sources.definition import checked_laws, define_laws, infer_alphabet
 from contexttree.sources.laws import Laws
-from contexttree.sources.sampling import Sampler, sample
-from contexttree.trees.count_tree import CountTree
+from contexttree.sources.process import Process, Seed, as_generator, checked_length
+from contexttree.sources.sampling import sample
+from contexttree.sources.stationary import LongRun
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
 from contexttree.trees.word_map import WordMap
 
-Seed = int | np.random.Generator | np.random.SeedSequence | None
 
-
-class Source:
+class Source(Process):
     """A Markov chain whose order depends on the past.
 
     Args:
@@ -38,7 +38,6 @@ class Source:
     that is too short to reach a context is answered from the stationary law.
     """
 
-    alphabet: Alphabet
     laws: Laws
 
     def __init__(self, laws: Mapping[Any, Any] | Laws, alphabet: Iterable[Symbol] | None = None) -> None:
@@ -46,6 +45,19 @@ class Source:
             raise ModelError(f"a source is a mapping from contexts to laws, not a {type(laws).__name__}")
         self.alphabet = infer_alphabet(laws) if alphabet is None else Alphabet(alphabet)  # type: ignore[arg-type]
         self.laws = laws if isinstance(laws, Laws) else define_laws(laws, self.alphabet)
+
+    @staticmethod
+    def from_markov(matrix: Any, alphabet: Iterable[Symbol] | None = None) -> "Source":
+        """The full tree of a Markov chain of any order.
+
+        Args:
+            matrix: A row for each word, oldest symbol first, in dictionary order; and a column for each next
+                symbol or, dense or sparse, for each next word. An array with an axis for each symbol will do too.
+            alphabet: By default the integers from 0, one for each column.
+        """
+        alphabet = Alphabet(range(np.shape(matrix)[-1]) if alphabet is None else alphabet)
+        tree, laws = markov.laws_of_chain(matrix, len(alphabet))
+        return Source(checked_laws(tree, Rows.from_dense(laws), alphabet), alphabet)
 
     @property
     def tree(self) -> Tree:
@@ -64,8 +76,8 @@ class Source:
     @cached_property
     def leaves(self) -> tuple[Word, ...]:
         """The leaves of the complete tree, stored or not, without start contexts."""
-        tree, _ = self.tree.with_children(range(self.tree.k))
-        return tuple(WordMap(self.alphabet, tree, ~tree.internal & ~tree.is_marker, int))
+        tree, _ = self.tree.completed
+        return tuple(WordMap(self.alphabet, tree, ~tree.internal, int))
 
     @property
     def n_leaves(self) -> int:
@@ -79,10 +91,6 @@ class Source:
     def dimension(self) -> int:
         """The number of free parameters."""
         return (self.tree.k - 1) * (self.n_leaves + int(self.tree.is_marker.sum()))
-
-    def encode(self, x: Data, unknown: Unknown = "error") -> Sequences:
-        """New data as sequences over this alphabet."""
-        return as_sequences(x, self.alphabet, unknown)
 
     def context(self, past: Data = None) -> Word:
         """The part of a past that decides the next symbol's law."""
@@ -108,31 +116,43 @@ class Source:
             np.concatenate([[0.0], *self._score(data, past, np.asarray)]), data.starts[:-1]
         )
 
-    def sample(self, n: int, *, past: Data = None, rng: Seed = None) -> np.ndarray:
-        """The n symbols that follow the past. `rng` is a seed or a NumPy generator."""
-        require_whole("n", n)
-        if n > MAX_POSITIONS:
-            raise OptionError(f"n is {n:,}, and the limit is {MAX_POSITIONS:,}")
+    def sample(self, n: int, *, past: Data = None, rng: Seed = None, stationary: bool = False) -> np.ndarray:
+        """The n symbols that follow the past.
 
-        def fall_back(codes: np.ndarray) -> Sampler:
-            self._laws_at(self._node_after(codes))
-            return self._stationary_sampler
-
-        task = sample(self._sampler, fall_back, as_generator(rng), self._past(past), n, self.alphabet.array)
-        return threads.run("sampling", n, [task])[0]
+        Args:
+            rng: A seed or a NumPy generator.
+            stationary: Start in the stationary law, and not as the sequences of a fitted model did.
+        """
+        if stationary and past is not None:
+            raise OptionError("give a past or stationary=True, not both")
+        laws = self._long_run.process if stationary else self.laws
+        return self._sample(laws, self._past(past), checked_length(n), as_generator(rng), self.alphabet.array)
 
     def stationary(self) -> Mapping[Word, float]:
-        """The long-run share of positions in each context, whether or not it is stored."""
-        chain = self._unique_chain()
-        tree, _ = self.tree.with_children(range(self.tree.k))
-        masses = chain.masses_on(tree)
-        return WordMap(self.alphabet, tree, ~tree.internal & ~tree.is_marker, masses.item)
+        """The long-run share of positions in each leaf, whether or not it is stored."""
+        chain, (tree, _) = self._long_run.chain, self.tree.completed
+        return WordMap(self.alphabet, tree, ~tree.internal, chain.masses_on(tree).item)
 
     def entropy_rate(self) -> float:
         """In bits a symbol."""
-        chain = self._unique_chain()
-        probabilities = chain.emissions.values
-        return float(chain.masses @ chain.emissions.sum(-probabilities * np.log2(probabilities)))
+        return self._long_run.entropy_rate
+
+    def fernandez_galves(self) -> Continuity:
+        """The terms of a sufficient condition for a unique stationary law."""
+        return continuity(self.laws)
+
+    def transition_matrix(self, order: int | None = None) -> Any:
+        """As a Markov chain: a SciPy sparse array on the words of this length, in the alphabet's dictionary order.
+
+        The order is by default the depth, and at least 1.
+        """
+        order = max(self.depth, 1) if order is None else order
+        require_whole("order", order, max(self.depth, 1))
+        return markov.expand(self.laws, order)
+
+    def minimal(self) -> "Source":
+        """The smallest tree with the same laws: siblings whose laws are equal are merged."""
+        return Source(markov.merge_equal_siblings(self.laws), self.alphabet)
 
     def truncate(self, depth: int) -> "Source":
         """Forget all but the last `depth` symbols. A new leaf has its law in the stationary process."""
@@ -142,11 +162,10 @@ class Source:
         tree, nodes = self.tree.subtree(
             self.tree.depths <= depth, self.tree.internal & (self.tree.depths < depth)
         )
-        leaves = nodes[~tree.internal]
-        laws = self._stationary_laws if np.isnan(self.laws.backoff[leaves]).any() else self.laws
-        backoff = laws.backoff[nodes]
-        if laws is not self.laws:
-            backoff = np.nan_to_num(backoff, nan=1.0)  # any law will do after a word that never occurs
+        laws, backoff = self.laws, self.laws.backoff[nodes]
+        if np.isnan(backoff[~tree.internal]).any():
+            laws = self._long_run.filled
+            backoff = np.nan_to_num(laws.backoff[nodes], nan=1.0)  # after an impossible word, any law
         return Source(Laws(tree, laws.rows.take(nodes), backoff), self.alphabet)
 
     def tree_over(self, alphabet: Alphabet) -> Tree:
@@ -160,6 +179,19 @@ class Source:
                 )
             codes[code] = found
         return Tree.from_edges(len(alphabet), tree.parent, codes[tree.symbol], tree.internal)[0]
+
+    def true_tree(self, depth: int) -> Tree:
+        return self.tree
+
+    def draw_codes(self, n: int, generator: np.random.Generator) -> np.ndarray:
+        codes = np.arange(self.tree.k, dtype=self.alphabet.dtype)
+        return self._sample(self._long_run.process, self._past(None), n, generator, codes)
+
+    def log_word_probabilities(self, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        logs = threads.map_slices(
+            "scoring", len(codes), partial(self._long_run.process.log_probabilities, codes)
+        )
+        return np.add.reduceat(np.concatenate(logs), starts[:-1])
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self._parts() == other._parts()
@@ -225,75 +257,35 @@ class Source:
             return threads.map_slices("scoring", max(len(codes) - first, 0), work)
 
         results = score(self.laws)
-        if not any(np.isnan(result).any() for result in results):
-            return results
-        # Only the first positions after a marker can have too short a past, and only they are redone.
-        logs = self.laws.log_probabilities(codes, first, len(codes))
-        short = np.flatnonzero(np.isnan(logs))
-        laws = self._stationary_laws
-        logs[short] = laws.log_probabilities(codes, first, first + short[-1] + 1)[short]
-        for position in short[np.isnan(logs[short])]:
-            since = first + position - (codes[: first + position][::-1] >= self.tree.k).argmax()
-            if not np.isneginf(logs[max(since - first, 0) : position]).any():
-                self._refuse_past(self._node_after(codes[: first + position]))
-            logs[position] = -np.inf
-        return [reduce(logs)]
+        if any(np.isnan(result).any() for result in results):  # a past was too short
+            results = score(self._long_run.filled)
+        if any(
+            np.isnan(result).any() for result in results
+        ):  # and never occurs: the data's fault, or the past's
+            logs = self._long_run.filled.log_probabilities(codes, first, len(codes))
+            if past is not None and np.isnan(logs[fault := np.isfinite(logs).argmin()]):
+                self._laws_at(self._node_after(codes[: first + fault]))
+            results = [reduce(np.nan_to_num(logs, nan=-np.inf, neginf=-np.inf))]
+        return results
+
+    def _sample(
+        self, laws: Laws, past: np.ndarray, n: int, generator: np.random.Generator, spelling: np.ndarray
+    ) -> np.ndarray:
+        task = sample(
+            laws, lambda codes: self._laws_at(self._node_after(codes)), generator, past, n, spelling
+        )
+        return threads.run("sampling", n, [task])[0]
 
     def _laws_at(self, node: int) -> Laws:
         """Laws that have one for this node."""
-        laws = self._stationary_laws if np.isnan(self.laws.backoff[node]) else self.laws
+        laws = self._long_run.filled if np.isnan(self.laws.backoff[node]) else self.laws
         if np.isnan(laws.backoff[node]):
-            self._refuse_past(node)
+            past = quote(self.alphabet, self.tree.word(node))
+            raise ModelError(
+                f"the past {past} is too short, and never occurs in the long run: give a longer past"
+            )
         return laws
 
-    def _refuse_past(self, node: int) -> NoReturn:
-        past = quote(self.alphabet, self.tree.word(node))
-        raise ModelError(
-            f"the past {past} is too short, and never occurs in the long run: give a longer past"
-        )
-
     @cached_property
-    def _chain(self) -> Chain:
-        return Chain(self.laws, refine(self.tree))
-
-    def _unique_chain(self, advice: str = "") -> Chain:
-        chain = self._chain
-        if len(chain.classes) > 1:
-            a, b = (
-                quote(self.alphabet, chain.tree.word(chain.states[states[0]])) for states in chain.classes[:2]
-            )
-            raise ModelError(
-                f"the stationary law is not unique, as neither of the pasts {a} and {b} ever leads to the other"
-                f" ({len(chain.classes):,} closed classes){advice}"
-            )
-        return chain
-
-    @cached_property
-    def _stationary_laws(self) -> Laws:
-        """These laws, and at each node without one the law after its word in the stationary process."""
-        masses = self._unique_chain(f": give a past of up to {self.depth} symbols").masses_on(self.tree)
-        rows = self.laws.rows
-        flows = CountTree.from_own_counts(
-            self.tree, rows.with_values(rows.values * masses[rows.owners]).positive()
-        )
-        is_filled = np.isnan(self.laws.backoff) & (flows.totals > 0)
-        mixed = flows.counts.with_values(flows.probabilities)
-        filled = Rows.concatenate([rows, mixed]).take(np.arange(len(rows)) + len(rows) * is_filled)
-        return Laws(self.tree, filled, np.where(is_filled, 0.0, self.laws.backoff))
-
-    @cached_property
-    def _sampler(self) -> Sampler:
-        return Sampler.of(self.laws)
-
-    @cached_property
-    def _stationary_sampler(self) -> Sampler:
-        return Sampler.of(self._stationary_laws)
-
-
-def as_generator(rng: Seed) -> np.random.Generator:
-    try:
-        return np.random.default_rng(rng)
-    except (TypeError, ValueError):
-        raise OptionError(
-            f"rng must be a whole number, at least 0, or a NumPy generator, not {rng!r}"
-        ) from None
+    def _long_run(self) -> LongRun:
+        return LongRun(self.laws, self.alphabet)

@@ -51,7 +51,9 @@ class CountTree(Arrays):
     @cached_property
     def above(self) -> np.ndarray:
         """For each non-zero count, the index of the parent's count of the same symbol."""
-        parents = np.maximum(self.tree.parent, 0)[self.counts.owners]
+        parents = np.where(self.tree.parent < 0, np.arange(len(self.tree)), self.tree.parent)[
+            self.counts.owners
+        ]
         return self.counts.keys.searchsorted(parents * self.k + self.counts.symbols)
 
     @cached_property
@@ -64,6 +66,14 @@ class CountTree(Arrays):
         """N(bw) · KL(p̂(· | bw) ‖ p̂(· | w)): what a node's own law gains over its parent's."""
         ratios = self.probabilities / self.probabilities[self.above]
         return self.counts.sum(self.counts.values * np.log(ratios))
+
+    @cached_property
+    def log_kt(self) -> np.ndarray:
+        """ln KT(w): the probability of the symbols after w, mixed over all laws by Jeffreys' prior."""
+        from scipy.special import gammaln
+
+        symbols = self.counts.sum(gammaln(self.counts.values + 0.5) - gammaln(0.5))
+        return symbols - (gammaln(self.totals + self.k / 2) - gammaln(self.k / 2))
 
     @property
     def log_likelihood(self) -> float:

@@ -20,6 +20,8 @@ class Tree(Arrays):
 
     Node 0 is the empty word, and the child of w by symbol b is bw. The symbols k and k + 1 are the
     start and gap markers. A child of an internal node need not be stored: it then follows its parent.
+
+    Several roots, each with the parent −1, make a forest: one pass then serves many small fits.
     """
 
     k: int
@@ -31,7 +33,7 @@ class Tree(Arrays):
     def from_edges(
         cls, k: int, parent: np.ndarray, symbol: np.ndarray, internal: np.ndarray | None = None
     ) -> tuple[Self, np.ndarray]:
-        """Order nodes that come root first but otherwise anyhow. Also gives each node's old index.
+        """Order nodes that come in any order. Also gives each node's old index.
 
         By default the internal nodes are those with children.
         """
@@ -62,6 +64,17 @@ class Tree(Arrays):
     def first_child(self) -> np.ndarray:
         """The children of v are the nodes first_child[v] to first_child[v + 1], less the last."""
         return np.cumsum(np.bincount(self.parent + 1, minlength=len(self) + 1))
+
+    @property
+    def roots(self) -> int:
+        return self.first_child.item(0)
+
+    @cached_property
+    def root_of(self) -> np.ndarray:
+        roots = np.where(self.parent < 0, np.arange(len(self)), self.parent) * (self.roots > 1)
+        while roots.max() >= self.roots:
+            roots = roots[roots]
+        return roots
 
     @cached_property
     def levels(self) -> np.ndarray:
@@ -94,7 +107,7 @@ class Tree(Arrays):
 
     def sum_children(self, values: np.ndarray) -> np.ndarray:
         """For each node, the sum of its children's values."""
-        return np.bincount(self.parent[1:], values[1:], len(self)).astype(float, copy=False)
+        return np.bincount(self.parent + 1, values, len(self) + 1)[1:].astype(float, copy=False)
 
     def word(self, node: int) -> Codes:
         codes = []
@@ -102,6 +115,15 @@ class Tree(Arrays):
             codes.append(self.symbol.item(node))
             node = self.parent.item(node)
         return tuple(codes)
+
+    def spell(self, nodes: np.ndarray, room: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """These nodes' words laid out as in `Sequences`, with `room` more positions after each."""
+        starts = np.append(0, np.cumsum(self.depths[nodes] + 1 + room))
+        codes, positions = np.full(starts[-1], self.k, np.uint32), starts[:-1]
+        while (goes_on := nodes >= self.roots).any():
+            nodes, positions = nodes[goes_on], positions[goes_on] + 1
+            codes[positions], nodes = self.symbol[nodes], self.parent[nodes]
+        return codes, starts
 
     def find(self, word: Codes) -> int | None:
         """The node of a word, if it is stored."""
@@ -117,22 +139,31 @@ class Tree(Arrays):
         """The tree of the `stored` nodes, which include their parents. Also gives their old indices."""
         nodes = np.flatnonzero(stored)
         parent = np.cumsum(stored)[self.parent[nodes]] - 1
-        parent[0] = -1
+        parent[: self.roots] = -1
         return type(self)(self.k, parent, self.symbol[nodes], internal[nodes]), nodes
 
     def with_children(self, symbols: Iterable[int]) -> tuple["Tree", np.ndarray]:
         """Store these children of every internal node. Also gives the old node that each one follows."""
         width = self.k + 2
         wanted = np.add.outer(np.flatnonzero(self.internal) * width, np.fromiter(symbols, np.int64)).ravel()
-        added = wanted[~np.isin(wanted, self.parent[1:] * width + self.symbol[1:])]
+        added = wanted[~np.isin(wanted, self.parent * width + self.symbol)]
         parent, symbol = np.divmod(added, width)
         tree, order = Tree.from_edges(self.k, np.append(self.parent, parent), np.append(self.symbol, symbol))
         return tree, np.append(np.arange(len(self)), parent)[order]
 
+    @cached_property
+    def completed(self) -> tuple["Tree", np.ndarray]:
+        """With every real child and no marker. Also gives the old node that each one follows."""
+        tree, origins = self.with_children(range(self.k))
+        tree, nodes = tree.subtree(~tree.is_marker, tree.internal)
+        return tree, origins[nodes]
+
 
 @kernel
 def _breadth_first(by_parent: np.ndarray, first: np.ndarray, order: np.ndarray, parent: np.ndarray) -> None:
-    size = 1
+    size = first[0]
+    for root in range(size):
+        order[root] = by_parent[root]
     for node in range(len(order)):
         for i in range(first[order[node]], first[order[node] + 1]):
             order[size] = by_parent[i]

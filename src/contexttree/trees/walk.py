@@ -110,8 +110,10 @@ def _tabulate_jumps(walker: Walker) -> None:
 def _follow(
     first_child: np.ndarray, symbols: np.ndarray, parent: np.ndarray, symbol: np.ndarray, reached: np.ndarray
 ) -> None:
-    reached[0] = 0
-    for node in range(1, len(parent)):
+    for node in range(len(parent)):
+        if parent[node] < 0:
+            reached[node] = 0
+            continue
         above = reached[parent[node]]
         below = child(first_child, symbols, above, symbol[node]) if above >= 0 else -1
         reached[node] = below if below >= 0 else min(above, ~above)

@@ -1,0 +1,1 @@
+"""The theory made runnable: sources with infinite memory, estimation errors, studies and deviations."""
