@@ -126,7 +126,7 @@ def test_impossible_chains_are_refused():
         ct.Source.from_markov(np.full((3, 2), 0.5))
     with pytest.raises(ct.ModelError, match="does not continue"):
         ct.Source.from_markov(np.eye(4), "01")
-    with pytest.raises(ct.ModelError, match='after "1".*0.9'):
+    with pytest.raises(ct.ModelError, match=r'after "1".*0.9'):
         ct.Source.from_markov([[1, 0], [0.5, 0.4]])
 
 

@@ -40,7 +40,7 @@ class Shape(NamedTuple):
     @classmethod
     def choose(cls, k: int, positions: int, max_depth: float, skip: int, samples: int) -> "Shape":
         depth, inner, span = 0, 0, positions // samples
-        while k > 1 and depth < max_depth and k ** (depth + 2) <= min(span // 2, MAX_CELLS):
+        while k > 1 and depth < max_depth and k ** (depth + 2) <= min(2 * span, MAX_CELLS):
             inner += k**depth
             depth += 1
         return cls(k, depth, inner, inner + k**depth, skip, samples, span, 3 * inner + k**depth + 1)

@@ -33,8 +33,8 @@ class Process(ABC):
         """Its tree, whole or at least down to this depth; None if it is no context tree source."""
 
     @abstractmethod
-    def draw_codes(self, n: int, generator: np.random.Generator) -> np.ndarray:
-        """The codes of n symbols that start in the stationary law."""
+    def draw_codes(self, count: int, n: int, generator: np.random.Generator) -> np.ndarray:
+        """Independent sequences of n codes that start in the stationary law, one on each row."""
 
     @abstractmethod
     def log_word_probabilities(self, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -46,7 +46,7 @@ class Process(ABC):
 
     def sample(self, n: int, *, rng: Seed = None) -> np.ndarray:
         """n symbols that start in the stationary law. `rng` is a seed or a NumPy generator."""
-        return self.alphabet.array[self.draw_codes(checked_length(n), as_generator(rng))]
+        return self.alphabet.array[self.draw_codes(1, checked_length(n), as_generator(rng))[0]]
 
     def log_probability(self, x: Data, *, past: Data = None) -> float:
         """ln P(x | past) in the stationary process."""

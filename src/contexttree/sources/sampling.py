@@ -86,6 +86,18 @@ def sample(
     return symbols
 
 
+def sample_rows(laws: Laws, generator: np.random.Generator, codes: np.ndarray) -> None:
+    """Fill each row after its marker, from laws that can answer every past."""
+    for start, stop in threads.slices(1, codes.shape[1]):
+        _draw_rows(_sampler_of(laws), generator.random((len(codes), stop - start)), codes, start)
+
+
+@kernel
+def _draw_rows(sampler: Sampler, uniforms: np.ndarray, codes: np.ndarray, start: int) -> None:
+    for row in range(len(codes)):
+        _draw(sampler, uniforms[row], codes[row], start)
+
+
 @kernel
 def _draw(sampler: Sampler, uniforms: np.ndarray, codes: np.ndarray, start: int) -> int:
     """Write a symbol for each uniform number. Returns how many: it stops at a node without a law."""

@@ -19,7 +19,7 @@ from contexttree.sources.continuity import Continuity, continuity
 from contexttree.sources.definition import checked_laws, define_laws, infer_alphabet
 from contexttree.sources.laws import Laws
 from contexttree.sources.process import Process, Seed, as_generator, checked_length
-from contexttree.sources.sampling import sample
+from contexttree.sources.sampling import sample, sample_rows
 from contexttree.sources.stationary import LongRun
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
@@ -126,7 +126,14 @@ class Source(Process):
         if stationary and past is not None:
             raise OptionError("give a past or stationary=True, not both")
         laws = self._long_run.process if stationary else self.laws
-        return self._sample(laws, self._past(past), checked_length(n), as_generator(rng), self.alphabet.array)
+
+        def fall_back(codes: np.ndarray) -> Laws:
+            return self._laws_at(self._node_after(codes))
+
+        task = sample(
+            laws, fall_back, as_generator(rng), self._past(past), checked_length(n), self.alphabet.array
+        )
+        return threads.run("sampling", n, [task])[0]
 
     def stationary(self) -> Mapping[Word, float]:
         """The long-run share of positions in each leaf, whether or not it is stored."""
@@ -183,9 +190,10 @@ class Source(Process):
     def true_tree(self, depth: int) -> Tree:
         return self.tree
 
-    def draw_codes(self, n: int, generator: np.random.Generator) -> np.ndarray:
-        codes = np.arange(self.tree.k, dtype=self.alphabet.dtype)
-        return self._sample(self._long_run.process, self._past(None), n, generator, codes)
+    def draw_codes(self, count: int, n: int, generator: np.random.Generator) -> np.ndarray:
+        codes = np.full((count, n + 1), self.tree.k, self.alphabet.dtype)
+        sample_rows(self._long_run.process, generator, codes)
+        return codes[:, 1:]
 
     def log_word_probabilities(self, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
         logs = threads.map_slices(
@@ -267,14 +275,6 @@ class Source(Process):
                 self._laws_at(self._node_after(codes[: first + fault]))
             results = [reduce(np.nan_to_num(logs, nan=-np.inf, neginf=-np.inf))]
         return results
-
-    def _sample(
-        self, laws: Laws, past: np.ndarray, n: int, generator: np.random.Generator, spelling: np.ndarray
-    ) -> np.ndarray:
-        task = sample(
-            laws, lambda codes: self._laws_at(self._node_after(codes)), generator, past, n, spelling
-        )
-        return threads.run("sampling", n, [task])[0]
 
     def _laws_at(self, node: int) -> Laws:
         """Laws that have one for this node."""

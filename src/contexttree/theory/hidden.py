@@ -48,9 +48,9 @@ class HiddenMarkov(Process):
     def true_tree(self, depth: int) -> None:
         return None
 
-    def draw_codes(self, n: int, generator: np.random.Generator) -> np.ndarray:
-        states, uniforms = self._states.draw_codes(n, generator), generator.random(n)
-        codes = np.zeros(n, self.alphabet.dtype)
+    def draw_codes(self, count: int, n: int, generator: np.random.Generator) -> np.ndarray:
+        states, uniforms = self._states.draw_codes(count, n, generator), generator.random((count, n))
+        codes = np.zeros((count, n), self.alphabet.dtype)
         for thresholds in self._emissions.cumsum(axis=1).T[:-1]:
             codes += uniforms >= thresholds[states]
         return codes

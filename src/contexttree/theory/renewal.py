@@ -87,7 +87,10 @@ class Renewal(Process):
         parent[0] = symbol[0] = -1
         return Tree(2, parent, symbol, np.isin(nodes, parent))
 
-    def draw_codes(self, n: int, generator: np.random.Generator) -> np.ndarray:
+    def draw_codes(self, count: int, n: int, generator: np.random.Generator) -> np.ndarray:
+        return np.array([self._draw(n, generator) for _ in range(count)])
+
+    def _draw(self, n: int, generator: np.random.Generator) -> np.ndarray:
         survival, longer = self._tails(min(n, MAX_HORIZON))
         codes = np.zeros(n, self.alphabet.dtype)
         # Before the first one come j zeros with probability P(gap > j) / E[gap].

@@ -92,10 +92,10 @@ def study(
 def _run(methods: list[Method], boundary: Boundary, truncate: int | None, batch: _Batch) -> np.ndarray:
     """By method, outcome and replicate."""
     source, generator = batch.source, np.random.default_rng(batch.seed)
-    samples = [source.draw_codes(batch.n, generator) for _ in range(batch.replicates)]
+    samples = source.draw_codes(batch.replicates, batch.n, generator)
 
-    def count(samples: list[np.ndarray]) -> Counts:
-        tokens = Tokens(np.concatenate(samples), np.full(len(samples), batch.n), source.alphabet.__getitem__)
+    def count(samples: np.ndarray) -> Counts:
+        tokens = Tokens(samples.ravel(), np.full(len(samples), batch.n), source.alphabet.__getitem__)
         return Counts(Sequences(tokens, source.alphabet), batch.max_depth, boundary, len(samples))
 
     def outcomes(counts: Counts, methods: list[Method]) -> dict[int, np.ndarray]:
@@ -113,7 +113,7 @@ def _run(methods: list[Method], boundary: Boundary, truncate: int | None, batch:
     criteria: list[Method] = [method for method in methods if isinstance(method, Criterion)]
     results = outcomes(count(samples), criteria) if criteria else {}
     if others := [method for method in methods if id(method) not in results]:
-        each = [outcomes(count([sample]), others) for sample in samples]
+        each = [outcomes(count(sample[None]), others) for sample in samples]
         results |= {id(method): np.hstack([one[id(method)] for one in each]) for method in others}
     return np.array([results[id(method)] for method in methods])
 

@@ -54,7 +54,7 @@ class CountTree(Arrays):
         parents = np.where(self.tree.parent < 0, np.arange(len(self.tree)), self.tree.parent)[
             self.counts.owners
         ]
-        return self.counts.keys.searchsorted(parents * self.k + self.counts.symbols)
+        return self.counts.find(parents * self.k + self.counts.symbols)
 
     @cached_property
     def log_likelihoods(self) -> np.ndarray:
@@ -70,10 +70,7 @@ class CountTree(Arrays):
     @cached_property
     def log_kt(self) -> np.ndarray:
         """ln KT(w): the probability of the symbols after w, mixed over all laws by Jeffreys' prior."""
-        from scipy.special import gammaln
-
-        symbols = self.counts.sum(gammaln(self.counts.values + 0.5) - gammaln(0.5))
-        return symbols - (gammaln(self.totals + self.k / 2) - gammaln(self.k / 2))
+        return self.counts.sum(_log_rising(0.5, self.counts.values)) - _log_rising(self.k / 2, self.totals)
 
     @property
     def log_likelihood(self) -> float:
@@ -83,3 +80,14 @@ class CountTree(Arrays):
     def subtree(self, stored: np.ndarray, internal: np.ndarray) -> Self:
         tree, nodes = self.tree.subtree(stored, internal)
         return type(self)(tree, self.counts.take(nodes))
+
+
+def _log_rising(base: float, counts: np.ndarray) -> np.ndarray:
+    """ln Γ(base + count) / Γ(base). Most counts are small and whole, and are looked up."""
+    from scipy.special import gammaln
+
+    small = np.minimum(counts, size := len(counts) // 16).astype(np.int64)
+    logs = gammaln(base + np.arange(size + 1))[small]
+    others = np.flatnonzero(small != counts)
+    logs[others] = gammaln(base + counts[others])
+    return logs - gammaln(base)

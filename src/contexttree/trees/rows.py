@@ -22,13 +22,14 @@ class Rows(Arrays):
 
     @classmethod
     def from_dense(cls, matrix: np.ndarray) -> Self:
-        keys = np.flatnonzero(matrix)
+        keys = np.flatnonzero(matrix != 0)
         return cls.from_keys(matrix.shape[1], len(matrix), keys, matrix.ravel()[keys].astype(float))
 
     @classmethod
     def from_keys(cls, k: int, size: int, keys: np.ndarray, values: np.ndarray) -> Self:
         """From ascending keys, each being row · k + symbol."""
-        return cls(k, keys.searchsorted(np.arange(size + 1) * k), keys % k, values)
+        owners = keys // k
+        return cls(k, np.bincount(owners + 1, minlength=size + 1).cumsum(), keys - owners * k, values)
 
     @classmethod
     def concatenate(cls, parts: list[Self]) -> Self:
@@ -59,6 +60,14 @@ class Rows(Arrays):
     def sum(self, terms: np.ndarray) -> np.ndarray:
         """For each row, the sum of terms that are laid out like the values."""
         return np.bincount(self.owners, terms, len(self)).astype(float, copy=False)
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        """The index of each key's value. For a key that has none, some other index."""
+        if len(self) * self.k > 8 * len(keys):
+            return self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
+        indices = np.zeros(len(self) * self.k, np.int64)
+        indices[self.keys] = np.arange(len(self.keys))
+        return indices[keys]
 
     def with_values(self, values: np.ndarray) -> Self:
         return type(self)(self.k, self.offsets, self.symbols, values)
