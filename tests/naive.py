@@ -4,6 +4,8 @@ import math
 from collections import Counter, defaultdict
 from itertools import product
 
+import numpy as np
+
 from contexttree import GAP, START
 
 TIE = 1e-9
@@ -177,3 +179,32 @@ def context_of(past, nodes):
     while length < len(past) and past[len(past) - length - 1 :] in nodes:
         length += 1
     return past[len(past) - length :]
+
+
+def smoothed(counts, internal, coefficients, w):
+    """The smoothed law after a stored word, from dense counts."""
+
+    def first(c):
+        return np.minimum(c, 1)
+
+    def rest(c):
+        return np.maximum(c, 1) ** 0.3 - 1
+
+    below = [row for v, row in counts.items() if v and v[1:] == w]
+    c = counts[w] - sum(row - first(row) - rest(row) for row in below)
+    odds = np.exp(
+        np.dot(
+            coefficients,
+            [1, math.log(1 + len(w)) - 1.5, math.log(1 + counts[w].sum()) / 4 - 1, w in internal],
+        )
+    )
+    given_up = odds[0] / (1 + odds[0]) * first(c) + 3 * odds[1] / (1 + odds[1]) * rest(c)
+    above = smoothed(counts, internal, coefficients, w[1:]) if w else 1 / len(c)
+    return (c - given_up + (odds[2] + given_up.sum()) * above) / (c.sum() + odds[2])
+
+
+def log_joint(data, internal, beta):
+    """The prior of a tree times its KT probability."""
+    ends = leaves_of(internal, data.alphabet)
+    prior = len(internal) * math.log(1 - beta) + sum(len(w) < data.max_depth for w in ends) * math.log(beta)
+    return prior + value_of(data, kt(data), internal)

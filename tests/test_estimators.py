@@ -57,7 +57,7 @@ def test_penalized_likelihood_equals_the_recursion(dataset, limit, name, scale, 
         weights = [(3, 1, 0, 7)[i % 4] for i in range(len(sequences))]
         given_as = {weighting: weights}
     data = naive.Data(sequences, alphabet, *limit, weights)
-    assume(data.n)
+    assume(data.n and (name, weighting) != ("kt", "weights"))
     if weighting == "weights":
         n = naive.Data(sequences, alphabet, *limit, [w > 0 for w in weights]).n
         data = naive.Data(sequences, alphabet, *limit, [w * n / data.n for w in weights])

@@ -117,8 +117,9 @@ def test_sequences_shorter_than_the_depth_are_reported():
 
 def test_50_000_symbols():
     x = np.tile(np.random.default_rng(0).permutation(50_000), 8)
-    assert ct.fit(x).contexts == ((),)
+    assert ct.fit(x, ct.BIC()).contexts == ((),)
     model = ct.fit(x, ct.BIC(dimension="parameters"))
+    assert ct.fit(x).nodes == model.nodes
     assert (model.depth, len(model.contexts)) == (1, 50_000)
     assert model.sample(5, past=x[:1], rng=0).tolist() == x[1:6].tolist()
     assert model.log_loss(x) < 0.2

@@ -3,6 +3,7 @@
 import math
 import pickle
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import naive
@@ -13,6 +14,8 @@ from hypothesis import strategies as st
 from support import SLIDES, datasets, random_laws, slides, words
 
 import contexttree as ct
+
+COEFFICIENTS = [[0.2, 1, -1, 0.5], [-1, 0.3, 0.2, 2], [0.1, -0.4, 0.6, 1]]
 
 
 @st.composite
@@ -125,10 +128,10 @@ def test_scoring_equals_a_plain_walk(dataset, scale):
     model = ct.fit(sequences, ct.BIC(scale), alphabet=alphabet)
     assert model.log_probability(sequences) == pytest.approx(model.log_likelihood, abs=1e-9)
     counts = dict(model.counts)
+    model = ct.Model(model.nodes, model.alphabet, replace(model.fitting, smoothing=COEFFICIENTS))
 
     def smoothed(w):
-        above, seen = smoothed(w[1:]) if w else 1 / len(alphabet), np.count_nonzero(counts[w])
-        return (counts[w] + seen * above) / (counts[w].sum() + seen)
+        return naive.smoothed(counts, model.internal_nodes, COEFFICIENTS, w)
 
     new = [sequence[::-1] for sequence in sequences]
     pairs = [(smoothed(naive.context_of(past, counts)), a) for s in new for past, a in naive.pasts(s)]

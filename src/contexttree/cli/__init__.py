@@ -19,14 +19,25 @@ app = App(
     exit_on_error=False,
     print_error=False,
 )
+_ANALYSES = {
+    "path": "List every tree that BIC chooses as its scale falls.",
+    "compare": "Compare methods by their trees and their held-out log-loss.",
+    "posterior": "List the likeliest trees, with their posterior probabilities.",
+    "stability": "Show how often each node is split when the data is drawn again.",
+    "changes": "Find where one long sequence changes its source.",
+}
 for verb, purpose in {
     "fit": "Choose a context tree for some data.",
     "show": "Print a saved model.",
     "sample": "Draw a new sequence from a saved model.",
     "score": "Measure how well a saved model predicts new data.",
+    "predict": "Give the likeliest next symbols after a past.",
+    **_ANALYSES,
     "study": "Measure by simulation how often each method finds the true tree.",
 }.items():
-    app.command(f"contexttree.cli.{verb}:{verb}", name=verb, help=purpose)
+    app.command(
+        f"contexttree.cli.{'analyses' if verb in _ANALYSES else verb}:{verb}", name=verb, help=purpose
+    )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

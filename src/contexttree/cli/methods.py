@@ -16,6 +16,11 @@ _CLASSES = {
     "context": "Context",
     "penalized": "Penalized",
     "markov": "Markov",
+    "map": "MAP",
+    "certified": "Certified",
+    "cross-validated": "CrossValidated",
+    "slope": "Slope",
+    "smallest-maximizer": "SmallestMaximizer",
 }
 
 
@@ -24,35 +29,47 @@ class MethodFlags:
     """How to choose the tree.
 
     Args:
-        method: By default bic.
+        method: One of bic, aic, kt, context, penalized, markov, map, certified, cross-validated, slope and
+            smallest-maximizer. By default bic up to 10 symbols, and cross-validated above.
         scale: bic: multiplies the penalty.
-        dimension: bic: what the penalty charges for. By default the complete tree's leaves.
+        dimension: bic, cross-validated, slope: what the penalty charges for.
         penalty: penalized: the price of one leaf, in nats.
         statistic: context: how children are compared with their parent. By default kl.
         threshold: context: where a node becomes active.
         min_count: context: children seen less often are not compared.
         order: markov: the order of the chain. By default the one that BIC prefers.
+        beta: map: the prior probability that a node is a leaf.
+        alpha: certified, smallest-maximizer: the level.
+        folds: cross-validated: into how many parts to cut the data.
+        renewal: smallest-maximizer: a symbol after which the past does not matter.
+        rng: A seed, for whatever resamples.
     """
 
-    method: Literal["bic", "aic", "kt", "context", "penalized", "markov"] | None = None
+    method: str | None = None
     scale: float | None = None
     dimension: Literal["complete", "leaves", "parameters"] | None = None
     penalty: float | None = None
     statistic: Literal["kl", "weighted-norm", "norm", "max-kl"] | None = None
     threshold: float | None = None
     min_count: float | None = None
-    order: int | None = None
+    order: Annotated[int | None, Parameter(name="--markov-order")] = None
+    beta: float | None = None
+    alpha: float | None = None
+    folds: int | None = None
+    renewal: str | None = None
+    rng: Annotated[int | None, Parameter(alias="--seed")] = None
 
-    def build(self) -> Any:
+    def build(self, ignoring: str = "") -> Any:
         """The method, or None for the library's default."""
-        options = {name: value for name, value in asdict(self).items() if value is not None}
+        options = {
+            name: value for name, value in asdict(self).items() if value is not None and name != ignoring
+        }
         return _build(options.pop("method", "bic"), options) if options else None
 
 
 def parse_method(text: str) -> Any:
     """From a name and options in one word, such as bic:scale=0.5,dimension=leaves."""
     name, _, listed = text.partition(":")
-    require_choice("the method", name, _CLASSES)
     pairs = (option.partition("=")[::2] for option in listed.split(",") if option)
     return _build(name, {key.replace("-", "_"): _parse_value(value) for key, value in pairs})
 
@@ -65,6 +82,7 @@ def _parse_value(text: str) -> Any:
 
 
 def _build(name: str, options: dict[str, Any]) -> Any:
+    require_choice("the method", name := name.lower().replace("_", "-"), _CLASSES)
     method = getattr(ct, _CLASSES[name])
     if useless := options.keys() - {field.name for field in fields(method)}:
         raise OptionError(f"{min(useless).replace('_', '-')} does not apply to the method {name}")

@@ -1,15 +1,37 @@
 """A table of results: aligned on the terminal, CSV in a file, or JSON."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 from contexttree.cli.common import as_json, emit
+from contexttree.errors import require_whole
 
 
-def emit_table(table: Any, output: Path | None, json: bool, shown: Any = None) -> None:
+def emit_table(
+    table: Any,
+    output: Path | None,
+    json: bool,
+    shown: Any = None,
+    limit: int | None = None,
+    facts: dict[str, str] | None = None,
+) -> None:
+    """`shown`, `limit` and the `facts` above the table are for the terminal alone."""
+    from contexttree.render.summary import list_facts
+
     if json:
-        emit(as_json(table), output)
+        emit(
+            as_json(
+                [{name: None if value == math.inf else value for name, value in row.items()} for row in table]
+            ),
+            output,
+        )
     elif output is not None:
         emit(table.to_csv().encode(errors="backslashreplace"), output)
     else:
-        emit(str(table if shown is None else shown))
+        if limit is not None:
+            require_whole("limit", limit, 1)
+        rows = type(table)((table if shown is None else shown)[:limit])
+        parts = ["\n".join(list_facts(facts or {})), str(rows) if rows else ""]
+        parts += [f"{len(table) - len(rows):,} more rows: -o writes them all."] * (len(rows) < len(table))
+        emit("\n\n".join(filter(None, parts)))

@@ -1,5 +1,6 @@
 """Count once, select many times."""
 
+import copy
 import math
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,7 +13,8 @@ from contexttree.counting.forest import graft, grow_forests
 from contexttree.counting.on_tree import count_on_tree
 from contexttree.counting.table import Shape, shallow_tree, survey, tabulate
 from contexttree.data.alphabet import Symbol
-from contexttree.data.sequences import Data, Sequences, as_sequences
+from contexttree.data.packing import MAX_POSITIONS
+from contexttree.data.sequences import Data, Sequences, as_sequences, ranges
 from contexttree.errors import DataError, OptionError, require_choice, require_whole
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.tree import Tree
@@ -50,13 +52,7 @@ class Counts:
             counted = data if multiplicities.all() else data[multiplicities > 0]
             self.codes = counted.codes
             self.weights = np.repeat(multiplicities[multiplicities > 0], counted.lengths + 1)
-        self._shape = Shape.choose(
-            self.k, len(self.codes), math.inf if max_depth is None else max_depth, self.skip, samples
-        )
-        self._table = tabulate(self.codes, self.weights, self._shape)
-        self._trees: list[tuple[Cut, CountTree]] = []
-        self.n = float(self._table[0].sum())
-        """The number of positions counted."""
+        self._tabulate(samples)
         if not self.n:
             raise DataError(
                 f"boundary='condition' skips the first {self.skip} symbols of each sequence and after each gap, "
@@ -85,12 +81,54 @@ class Counts:
     def prepare(self, cuts: list[Cut]) -> None:
         """Search once for several cuts that are about to be asked for."""
         for depth in {cut.max_depth for cut in cuts}:
-            gains, additives, counts, _ = zip(*(cut for cut in cuts if cut.max_depth == depth), strict=True)
-            self.candidates(Cut(min(gains), all(additives), min(counts), depth))
+            self.candidates(
+                Cut(*map(min, zip(*(cut for cut in cuts if cut.max_depth == depth), strict=True)))
+            )
 
     def on(self, tree: Tree) -> CountTree:
         """The counts at the nodes of a tree, and at every seen child of its internal nodes."""
-        return count_on_tree(tree, self.codes, self.weights, self.skip)
+        return count_on_tree(tree, self.codes, self.weights, self.skip, 0, len(self.codes), grow=True)
+
+    def of(self, codes: np.ndarray, weights: np.ndarray | None = None) -> "Counts":
+        """Other positions, such as a fold or a resample, counted in the same way."""
+        other = copy.copy(self)
+        codes.flags.writeable = False
+        other.codes, other.weights = codes, weights
+        other._tabulate(1)
+        return other
+
+    def sequence_starts(self) -> np.ndarray:
+        """Where each sequence that has a symbol begins in `codes`, and then their end."""
+        is_start = self.codes == self.k
+        return np.r_[0, 2 + np.flatnonzero(is_start[2:] & ~is_start[1:-1]), len(self.codes)]
+
+    def require_whole(self, purpose: str) -> None:
+        if self.data.weights is not None:
+            raise OptionError(
+                f"{purpose} needs whole counts, so it cannot use weights; it can use frequencies"
+            )
+
+    def repeated_codes(self, purpose: str) -> np.ndarray:
+        """The codes with each sequence as often as it was seen, for resampling."""
+        self.require_whole(purpose)
+        if self.weights is None:
+            return self.codes
+        if (size := self.weights.sum()) > MAX_POSITIONS:
+            raise DataError(
+                f"{purpose} would have to spell out {size:,.0f} symbols, and the limit is {MAX_POSITIONS:,}"
+            )
+        starts = self.sequence_starts()
+        repeats = self.weights[starts[1:] - 1].astype(np.int64)
+        return self.codes[ranges(starts[:-1].repeat(repeats), np.diff(starts).repeat(repeats))]
+
+    def _tabulate(self, samples: int) -> None:
+        depth = math.inf if self.max_depth is None else self.max_depth
+        self._shape = Shape.choose(self.k, len(self.codes), depth, self.skip, samples)
+        self._table = tabulate(self.codes, self.weights, self._shape)
+        self._sizes = self._table if self.weights is None else tabulate(self.codes, None, self._shape)
+        self._trees: list[tuple[Cut, CountTree]] = []
+        self.n = float(self._table[0].sum())
+        """The number of positions counted."""
 
     def _grow(self, cut: Cut) -> CountTree:
         shape = self._shape
@@ -103,10 +141,6 @@ class Counts:
             fruitful[forest.root_rows] = True
         top, top_rows = shallow_tree(self._table, shape, fruitful)
         return graft(top, top_rows, forests, self.codes, shape.depth) if forests else top
-
-    @cached_property
-    def _sizes(self) -> np.ndarray:
-        return self._table if self.weights is None else tabulate(self.codes, None, self._shape)
 
 
 def count(

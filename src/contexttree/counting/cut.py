@@ -1,6 +1,7 @@
 """The cut bound: what a method promises not to care about, which makes unlimited depth cheap."""
 
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -22,15 +23,18 @@ class Cut(NamedTuple):
     min_count: float = 0.0
     """The least N(w) of such a split."""
     max_depth: float = math.inf
+    child_price: float = 0.0
+    """What a split is charged besides, for each seen child after the second."""
+    parameter_price: float = 0.0
+    """And for each non-zero count that its children have more than it has."""
 
     def normalized(self) -> "Cut":
         """With the types that the kernels are compiled for."""
-        return Cut(float(self.min_gain), bool(self.additive), float(self.min_count), float(self.max_depth))
+        return Cut(float(self.min_gain), bool(self.additive), *map(float, self[2:]))  # type: ignore[arg-type]
 
     def covers(self, other: "Cut") -> bool:
         """Whether a tree grown to this cut serves the other."""
-        is_looser = self.min_gain <= other.min_gain and self.min_count <= other.min_count
-        return is_looser and self.additive <= other.additive and self.max_depth == other.max_depth
+        return self.max_depth == other.max_depth and all(map(operator.le, self, other))
 
 
 @helper

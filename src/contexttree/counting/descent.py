@@ -163,7 +163,9 @@ def _judge(search: Search, node: Any) -> None:
     of the two is lost whatever happens below.
     """
     cut, children = search.cut, search.nodes[node.first_child : search.cursor[0].nodes]
-    gain, slack = node.loss, node.slack
+    more_counts = search.cursor[0].entries - children[0].first_entry - node.entries
+    surcharge = cut.child_price * (len(children) - 2) + cut.parameter_price * more_counts
+    gain, slack = node.loss - surcharge, node.slack - surcharge
     for i in range(len(children)):
         gain -= children[i].loss
         slack -= min(children[i].loss, price(cut))

@@ -9,33 +9,43 @@ from contexttree.trees.tree import Tree
 from contexttree.trees.walk import Walker
 
 
-def count_on_tree(tree: Tree, codes: np.ndarray, weights: np.ndarray | None, skip: int) -> CountTree:
-    """The counts at the nodes of a tree, and at every seen child of its internal nodes."""
+def count_on_tree(
+    tree: Tree,
+    codes: np.ndarray,
+    weights: np.ndarray | None,
+    skip: int,
+    start: int,
+    stop: int,
+    grow: bool = False,
+) -> CountTree:
+    """The counts of these positions at the tree's nodes and, with `grow`, at every seen child of an internal one."""
     k, walker, depths = tree.k, Walker.over(tree), tree.depths
-    width = (k + 3) * k
-    markers = np.flatnonzero(codes >= k)
+    width = k + 3 if grow else 1
+    markers = np.flatnonzero(codes >= k) if skip else None
 
-    def tally(start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+    def tally(low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
         """By node reached, by the child beyond it if there is one (from 1), and by next symbol."""
-        positions = np.arange(start, stop)
-        counted = codes[start:stop] < k
-        if skip:
+        positions = np.arange(start + low, start + high)
+        counted = codes[start + low : start + high] < k
+        if markers is not None:
             counted &= positions - markers[markers.searchsorted(positions, "right") - 1] > skip
-        nodes = walker.locate(codes, start, stop)[counted].astype(np.int64)
+        places = walker.locate(codes, start + low, start + high)[counted].astype(np.int64)
         positions = positions[counted]
-        beyond = (codes[positions - depths[nodes] - 1].astype(np.int64) + 1) * tree.internal[nodes]
-        return sum_by_key(
-            nodes * width + beyond * k + codes[positions], None if weights is None else weights[positions]
-        )
+        if grow:
+            places = (
+                places * width
+                + (codes[positions - depths[places] - 1].astype(np.int64) + 1) * tree.internal[places]
+            )
+        return sum_by_key(places * k + codes[positions], None if weights is None else weights[positions])
 
-    keys, values = sum_by_key(
-        *map(np.concatenate, zip(*threads.map_slices("counting", len(codes), tally), strict=True))
-    )
-    places, symbols = np.divmod(keys, k)
-    nodes, beyond = np.divmod(places, k + 3)
-    new, numbers = np.unique(places[beyond > 0], return_inverse=True)
-    nodes[beyond > 0] = len(tree) + numbers
-    edges = np.append(tree.parent, new // (k + 3)), np.append(tree.symbol, new % (k + 3) - 1)
-    grown, order = Tree.from_edges(k, *edges, np.append(tree.internal, np.zeros(len(new), bool)))
-    own = Rows.from_keys(k, len(grown), *sum_by_key(np.argsort(order)[nodes] * k + symbols, values))
-    return CountTree.from_own_counts(grown, own)
+    parts = threads.map_slices("counting", stop - start, tally)
+    keys, values = parts[0] if len(parts) == 1 else sum_by_key(*map(np.concatenate, zip(*parts, strict=True)))
+    if grow:
+        places, symbols = np.divmod(keys, k)
+        nodes, beyond = np.divmod(places, width)
+        new, numbers = np.unique(places[beyond > 0], return_inverse=True)
+        nodes[beyond > 0] = len(tree) + numbers
+        edges = np.append(tree.parent, new // width), np.append(tree.symbol, new % width - 1)
+        tree, order = Tree.from_edges(k, *edges, np.append(tree.internal, np.zeros(len(new), bool)))
+        keys, values = sum_by_key(np.argsort(order)[nodes] * k + symbols, values)
+    return CountTree.from_own_counts(tree, Rows.from_keys(k, len(tree), keys, values))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from contexttree.estimators.method import Criterion
+from contexttree.counting.counts import Counts
+from contexttree.estimators.method import Criterion, Selection
 from contexttree.estimators.pruning import Scores
 from contexttree.trees.count_tree import CountTree
 
@@ -18,6 +19,10 @@ class KT(Criterion):
 
     def score(self, nodes: CountTree) -> Scores:
         return Scores(nodes.log_kt, np.zeros(len(nodes.tree)))
+
+    def select(self, counts: Counts, max_depth: float) -> Selection:
+        counts.require_whole("KT")
+        return super().select(counts, max_depth)
 
     def default_depth(self, n: float, k: int) -> float:
         depth = 1

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import fields, is_dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,15 @@ class Selection(NamedTuple):
     nodes: CountTree
     criterion: float | None
     details: dict[str, float | str]
+    smoothing: np.ndarray | None = None
+    """The smoothing's coefficients, if the method has tuned them."""
 
 
 class Method(ABC):
     """Any way to choose a tree from counts."""
+
+    serves_forests: ClassVar[bool] = False
+    """Whether `select` can take the counts of many samples at once, and give a tree for each."""
 
     @abstractmethod
     def select(self, counts: Counts, max_depth: float) -> Selection: ...
@@ -44,6 +49,8 @@ class Method(ABC):
 
 class Criterion(Method):
     """A method that scores each node and keeps the tree of the highest total. To write one, give `score`."""
+
+    serves_forests = True
 
     @abstractmethod
     def score(self, nodes: CountTree) -> Scores: ...

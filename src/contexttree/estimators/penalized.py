@@ -24,12 +24,18 @@ class PerLeaf(Criterion):
     @abstractmethod
     def price(self, n: float, k: int) -> float: ...
 
-    def score(self, nodes: CountTree) -> Scores:
+    def prices(self, nodes: CountTree) -> tuple[np.ndarray, np.ndarray]:
+        """What each node costs as a leaf, and as an internal node besides its stored children."""
         tree, f = nodes.tree, self.price(nodes.n, nodes.k)
-        # A start child inherits its parent's law and gives up its gain, or pays for its own.
-        leaf = nodes.log_likelihoods - np.where(tree.is_marker, np.minimum(nodes.gains, f), f)
         unseen = nodes.k - tree.sum_children(~tree.is_marker)
-        return Scores(leaf, -f * unseen)
+        return np.full(len(tree), f), f * unseen
+
+    def score(self, nodes: CountTree) -> Scores:
+        as_leaf, as_split = self.prices(nodes)
+        if getattr(self, "dimension", "complete") == "complete":
+            # A start child inherits its parent's law and gives up its gain, or pays for its own.
+            as_leaf = np.where(nodes.tree.is_marker, np.minimum(nodes.gains, as_leaf), as_leaf)
+        return Scores(nodes.log_likelihoods - as_leaf, -as_split)
 
     def cut(self, n: float, k: int) -> Cut:
         return Cut((k - 1) * self.price(n, k), additive=True)
@@ -61,24 +67,25 @@ class BIC(PerLeaf):
     def price(self, n: float, k: int) -> float:
         return float(self.scale) * bic_price(n, k)
 
-    def score(self, nodes: CountTree) -> Scores:
+    def prices(self, nodes: CountTree) -> tuple[np.ndarray, np.ndarray]:
         if self.dimension == "complete":
-            return super().score(nodes)
-        split = np.zeros(len(nodes.tree))
-        if self.dimension == "leaves":
-            return Scores(nodes.log_likelihoods - self.price(nodes.n, nodes.k), split)
-        split[nodes.tree.roots :] = -self.scale * math.log(nodes.k)
-        parameter = self.scale * (math.log(nodes.n) / 2 + math.log(nodes.k))
-        return Scores(nodes.log_likelihoods - parameter * nodes.counts.sizes + split, split)
+            return super().prices(nodes)
+        leaf, node, parameter = self._unit_prices(nodes.n, nodes.k)
+        as_node = node * (nodes.tree.parent >= 0)
+        return leaf + as_node + parameter * nodes.counts.sizes, as_node
 
     def cut(self, n: float, k: int) -> Cut:
         if self.dimension == "complete":
             return super().cut(n, k)
-        # A split that gains anything has two seen children: one more leaf, two more nodes, and no fewer
-        # non-zero counts.
-        return Cut(
-            self.price(n, k) if self.dimension == "leaves" else 2 * self.scale * math.log(k), additive=True
-        )
+        # A split that gains anything has two seen children: one more leaf, and two more nodes.
+        leaf, node, parameter = self._unit_prices(n, k)
+        return Cut(leaf + 2 * node, additive=True, child_price=leaf + node, parameter_price=parameter)
+
+    def _unit_prices(self, n: float, k: int) -> tuple[float, float, float]:
+        """Of a seen leaf, of a seen node other than the root, and of a non-zero count in a leaf."""
+        if self.dimension == "leaves":
+            return self.price(n, k), 0.0, 0.0
+        return 0.0, self.scale * math.log(k), self.scale * (math.log(n) / 2 + math.log(k))
 
     def details(self, n: float, k: int) -> dict[str, float | str]:
         return {} if self.dimension == "parameters" else super().details(n, k)

@@ -31,18 +31,21 @@ class Pruned(NamedTuple):
     """Whether w and all its ancestors are active."""
 
 
-def prune(tree: Tree, scores: Scores) -> Pruned:
+def prune(tree: Tree, scores: Scores, mix: bool = False) -> Pruned:
+    """With `mix` the scores are logarithms, and the two terms are added instead of the larger being kept."""
     pruned = Pruned(np.array(scores.leaf, float), np.array(scores.split, float), np.array(tree.internal))
-    _prune(tree.parent, *pruned)
+    _prune(tree.parent, mix, *pruned)
     return pruned
 
 
 @kernel
-def _prune(parent: np.ndarray, values: np.ndarray, with_memory: np.ndarray, active: np.ndarray) -> None:
+def _prune(
+    parent: np.ndarray, mix: bool, values: np.ndarray, with_memory: np.ndarray, active: np.ndarray
+) -> None:
     for w in range(len(parent) - 1, -1, -1):  # children come after their parents
-        active[w] &= with_memory[w] > values[w] + TIE
+        active[w] &= mix or with_memory[w] > values[w] + TIE
         if active[w]:
-            values[w] = with_memory[w]
+            values[w] = np.logaddexp(values[w], with_memory[w]) if mix else with_memory[w]
         if parent[w] >= 0:
             with_memory[parent[w]] += values[w]
     for w in range(len(parent)):

@@ -27,8 +27,12 @@ def describe(source: "Source", limit: int = LIMIT, intervals: Intervals = None) 
             "Tree": facts["Tree"],
             "Fit": _fit(model),
         }
-    lines = align([[name, printable(text)] for name, text in facts.items()], left=(0, 1))
+    lines = list_facts(facts)
     return "\n".join([*lines, "", *outline(source, model.nodes.totals if model else None, limit, intervals)])
+
+
+def list_facts(facts: dict[str, str]) -> list[str]:
+    return align([[name, printable(text)] for name, text in facts.items()], left=(0, 1))
 
 
 def describe_data(data: DataSummary) -> str:

@@ -10,6 +10,12 @@ from contexttree.render.words import align, printable
 class Table(list[dict[str, Any]]):
     """A list of rows, each a dictionary: `pandas.DataFrame(table)` and `polars.DataFrame(table)` take it as it is."""
 
+    @classmethod
+    def of(cls, **columns: Any) -> "Table":
+        """From lists or arrays of equal length."""
+        lists = [column.tolist() if hasattr(column, "tolist") else column for column in columns.values()]
+        return cls(dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True))
+
     def column(self, name: str) -> list[Any]:
         return [row[name] for row in self]
 

@@ -3,6 +3,7 @@
 Each call makes its own threads, so nothing is left to hang after a fork.
 """
 
+import math
 import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -76,8 +77,15 @@ def map_slices(stage: str, size: int, work: Callable[[int, int], T], step: int =
     return [result for results in run(stage, size, tasks) for result in results]
 
 
-def map_jobs(stage: str, job: Callable[[Any], T], items: Sequence[Any], executor: Any = None) -> list[T]:
-    """The one way that independent jobs are spread: over threads, an `Executor` or a Dask client."""
+def map_jobs(
+    stage: str, job: Callable[[Any], T], items: Sequence[Any], executor: Any = None, size: float = math.inf
+) -> list[T]:
+    """The one way that independent jobs are spread: over threads, an `Executor` or a Dask client.
+
+    `size` is the positions that one job handles: small jobs are all Python, and threads would only queue up.
+    """
+    if executor is None and size < WORTH_A_THREAD // 8:
+        return list(map(job, items))
     if executor is not None and not hasattr(executor, "submit"):
         raise OptionError(
             f"executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}"

@@ -65,17 +65,28 @@ class Laws(Arrays):
         rows = self.rows
         return FlatLaws(rows.k, self.tree.parent, rows.offsets, rows.symbols, rows.values, self.backoff)
 
-    def dense(self, nodes: np.ndarray) -> np.ndarray:
-        """The laws of these nodes, one on each row."""
-        lineage = [np.unique(nodes)]  # the nodes, then the parents that they borrow from, and so on
+    def lineage(self, nodes: np.ndarray) -> list[np.ndarray]:
+        """Last the distinct nodes, before them the parents that they borrow from, and so on."""
+        lineage = [np.unique(nodes)]
         while (lenders := self.tree.parent[lineage[-1]][self.backoff[lineage[-1]] > 0]).max(initial=-1) >= 0:
             lineage.append(np.unique(lenders[lenders >= 0]))
+        return lineage[::-1]
+
+    def dense(self, nodes: np.ndarray) -> np.ndarray:
+        """The laws of these nodes, one on each row."""
         above, laws = np.empty(0, np.int64), np.empty((0, self.tree.k))
-        for level in reversed(lineage):
+        for level in self.lineage(nodes):
             lenders = np.vstack((np.full(self.tree.k, 1 / self.tree.k), laws))
             borrowed = lenders[above.searchsorted(self.tree.parent[level], "right")]
             above, laws = level, self.rows.dense(level) + self.backoff[level, None] * np.nan_to_num(borrowed)
         return laws[above.searchsorted(nodes)]
+
+    def at(self, nodes: np.ndarray, symbols: np.ndarray) -> np.ndarray:
+        """P(symbol | node), pair by pair."""
+        logs, codes = np.empty(len(nodes)), symbols.astype(np.uint32)
+        codes.flags.writeable = False
+        _log_probabilities(self.flat, np.empty((0, 0)), nodes.astype(np.int32), codes, logs)
+        return np.exp(logs)
 
     def explicit(self, nodes: np.ndarray) -> Rows:
         """The laws of these nodes, as sparse rows that borrow nothing."""

@@ -14,15 +14,14 @@ from contexttree.data.packing import Unknown
 from contexttree.data.sequences import Data, Sequences
 from contexttree.data.summary import DataSummary
 from contexttree.data.tokens import tokenize_any
-from contexttree.errors import DataError, OptionError, require_choice, require_level, require_whole
+from contexttree.errors import OptionError, require_choice, require_level, require_whole
 from contexttree.sources.intervals import Bound, kl_interval, radii
 from contexttree.sources.laws import Laws
-from contexttree.sources.smoothing import smooth
+from contexttree.sources.prediction import check_size, likeliest
 from contexttree.sources.source import Source
+from contexttree.sources.tuning import smooth
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.word_map import WordMap
-
-MAX_PREDICTIONS = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,8 @@ class Fitting:
     data: DataSummary
     dropped: int
     """Sequences that were too short for boundary="condition"."""
+    smoothing: list[list[float]] | None
+    """The coefficients that the method tuned. Without them they are estimated from the counts."""
 
 
 class Model(Source):
@@ -96,23 +97,30 @@ class Model(Source):
 
     def smoothed(self) -> Source:
         """The same tree with laws that borrow from shorter contexts, so that nothing is impossible."""
-        return self._smoothed
+        return self._for_new_data
 
-    def predict(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> np.ndarray:
-        """The smoothed law at each position, given what precedes it. Many sequences are stacked in order."""
-        data = self.encode(x, unknown)
-        if (size := int(data.lengths.sum()) * self.tree.k) > MAX_PREDICTIONS:
-            raise DataError(
-                f"that is {size:,} probabilities, and the limit is {MAX_PREDICTIONS:,}: predict less at once"
-            )
+    def predict(
+        self, x: Data, *, past: Data = None, top: int | None = None, unknown: Unknown = "error"
+    ) -> Any:
+        """The smoothed law at each position, given what precedes it. Many sequences are stacked in order.
+
+        With `top`, two arrays instead: each position's likeliest symbols, falling, and their probabilities.
+        """
+        if top is not None:
+            require_whole("top", top, 1)
+        data, laws = self.encode(x, unknown), self._for_new_data.laws
+        check_size(int(data.lengths.sum()), min(top or self.tree.k, self.tree.k))
         codes, first = self._continued(data, past)
-        nodes = self.laws.walker.locate(codes, first, max(len(codes), first))
-        return self._smoothed.laws.dense(np.delete(nodes, data.starts[1:-1] - 1))
+        nodes = np.delete(laws.walker.locate(codes, first, max(len(codes), first)), data.starts[1:-1] - 1)
+        if top is None:
+            return laws.dense(nodes)
+        symbols, chances = likeliest(laws, nodes, top)
+        return self.alphabet.array[symbols], chances
 
     def log_loss(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> float:
         """Bits a symbol under the smoothed laws. Gaps do not count, and no symbol at all costs 0."""
         data = self.encode(x, unknown)
-        nats = self._smoothed.log_probability(data, past=past)
+        nats = self._for_new_data.log_probability(data, past=past)
         return -nats / math.log(2) / data.size if nats else 0.0
 
     def intervals(self, alpha: float = 0.05, bound: Bound = "mixture") -> Mapping[Word, np.ndarray]:
@@ -151,12 +159,15 @@ class Model(Source):
             return self
         depths = self.tree.depths
         nodes = self.nodes.subtree(depths <= depth, self.tree.internal & (depths < depth))
-        fitting = replace(self.fitting, method=f"{self.method}, truncated at {depth}", criterion=None)
+        fitting = replace(
+            self.fitting, method=f"{self.method}, truncated at {depth}", criterion=None, smoothing=None
+        )
         return Model(nodes, self.alphabet, fitting)
 
     @cached_property
-    def _smoothed(self) -> Source:
-        return Source(smooth(self.nodes), self.alphabet)
+    def _for_new_data(self) -> Source:
+        tuned = self.fitting.smoothing
+        return Source(smooth(self.nodes, None if tuned is None else np.array(tuned)), self.alphabet)
 
     def _parts(self) -> tuple[Any, ...]:
         return self.nodes, self.alphabet, self.fitting

@@ -86,16 +86,19 @@ def sample(
     return symbols
 
 
-def sample_rows(laws: Laws, generator: np.random.Generator, codes: np.ndarray) -> None:
-    """Fill each row after its marker, from laws that can answer every past."""
-    for start, stop in threads.slices(1, codes.shape[1]):
-        _draw_rows(_sampler_of(laws), generator.random((len(codes), stop - start)), codes, start)
+def redraw(laws: Laws, generator: np.random.Generator, codes: np.ndarray) -> None:
+    """Replace every symbol and keep the markers, with laws that can answer every past."""
+    for start, stop in threads.slices(0, len(codes)):
+        _redraw(_sampler_of(laws), generator.random(stop - start), codes, start)
 
 
 @kernel
-def _draw_rows(sampler: Sampler, uniforms: np.ndarray, codes: np.ndarray, start: int) -> None:
-    for row in range(len(codes)):
-        _draw(sampler, uniforms[row], codes[row], start)
+def _redraw(sampler: Sampler, uniforms: np.ndarray, codes: np.ndarray, first: int) -> None:
+    start = 0
+    for stop in range(len(uniforms) + 1):
+        if stop == len(uniforms) or codes[unsigned(first + stop)] >= sampler.laws.k:
+            _draw(sampler, uniforms[start:stop], codes, first + start)
+            start = stop + 1
 
 
 @kernel

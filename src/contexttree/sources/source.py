@@ -9,6 +9,7 @@ import numpy as np
 
 from contexttree.data.alphabet import Alphabet, Marker, Symbol, Word
 from contexttree.data.packing import Unknown
+from contexttree.data.pasts import continued
 from contexttree.data.sequences import Data, Sequences
 from contexttree.errors import DataError, ModelError, OptionError, require_whole
 from contexttree.render.summary import describe
@@ -18,8 +19,9 @@ from contexttree.sources import markov
 from contexttree.sources.continuity import Continuity, continuity
 from contexttree.sources.definition import checked_laws, define_laws, infer_alphabet
 from contexttree.sources.laws import Laws
+from contexttree.sources.prediction import Score, likeliest
 from contexttree.sources.process import Process, Seed, as_generator, checked_length
-from contexttree.sources.sampling import sample, sample_rows
+from contexttree.sources.sampling import redraw, sample
 from contexttree.sources.stationary import LongRun
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
@@ -105,7 +107,7 @@ class Source(Process):
         """ln P(x | past). Many sequences are independent, and count by their weights or frequencies."""
         data = self.encode(x, unknown)
         if (multiplicities := data.multiplicities()) is None:
-            return math.fsum(self._score(data, past, np.sum))
+            return math.fsum(self._score(*self._continued(data, past), np.sum))
         counted = multiplicities > 0
         return float(self.log_probabilities(data, past=past)[counted] @ multiplicities[counted])
 
@@ -113,8 +115,26 @@ class Source(Process):
         """ln P(sequence | past), for each sequence."""
         data = self.encode(x, unknown)
         return np.add.reduceat(
-            np.concatenate([[0.0], *self._score(data, past, np.asarray)]), data.starts[:-1]
+            np.concatenate([[0.0], *self._score(*self._continued(data, past), np.asarray)]), data.starts[:-1]
         )
+
+    def score(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> Score:
+        """Log-loss, perplexity and accuracy on new data, also by sequence and by position. A model is smoothed first."""
+        data, source = self.encode(x, unknown), self._for_new_data
+        codes, first = self._continued(data, past)
+        logs = np.concatenate([[0.0], *source._score(codes, first, np.asarray)])[: len(data.codes)]
+        nodes = self.laws.walker.locate(codes, first - 1, len(codes)) if len(codes) else np.empty(0, np.int32)
+        is_short = np.isnan(source.laws.backoff)[nodes] & (data.codes < self.tree.k)
+        return Score(data, source._long_run.filled if is_short.any() else source.laws, nodes, logs)
+
+    def likeliest(self, past: Data = None, top: int = 10) -> list[tuple[Symbol, float]]:
+        """The likeliest next symbols with their probabilities, falling. A model is smoothed first."""
+        require_whole("top", top, 1)
+        node = self._node_after(self._past(past))
+        codes, chances = likeliest(self._for_new_data._laws_at(node), np.array([node]), top)
+        return [
+            (self.alphabet[code], p) for code, p in zip(codes[0].tolist(), chances[0].tolist(), strict=True)
+        ]
 
     def sample(self, n: int, *, past: Data = None, rng: Seed = None, stationary: bool = False) -> np.ndarray:
         """The n symbols that follow the past.
@@ -191,8 +211,9 @@ class Source(Process):
         return self.tree
 
     def draw_codes(self, count: int, n: int, generator: np.random.Generator) -> np.ndarray:
-        codes = np.full((count, n + 1), self.tree.k, self.alphabet.dtype)
-        sample_rows(self._long_run.process, generator, codes)
+        codes = np.zeros((count, n + 1), self.alphabet.dtype)
+        codes[:, 0] = self.tree.k
+        redraw(self._long_run.process, generator, codes.ravel())
         return codes[:, 1:]
 
     def log_word_probabilities(self, codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -215,6 +236,10 @@ class Source(Process):
 
     def __str__(self) -> str:
         return describe(self)
+
+    @property
+    def _for_new_data(self) -> "Source":
+        return self
 
     def _parts(self) -> tuple[Any, ...]:
         return self.laws, self.alphabet
@@ -248,15 +273,10 @@ class Source(Process):
         if len(data) != 1:
             raise DataError(f"a past goes before one sequence, not {len(data):,}")
         before = self._past(past)
-        codes = np.concatenate((before, data.codes[1:]))
-        if before[-1] != self.tree.k:  # what was padding is now a gap
-            codes[len(before) :][data.codes[1:] == self.tree.k] += 1
-        codes.flags.writeable = False
-        return codes, len(before)
+        return continued(before, data), len(before)
 
-    def _score(self, data: Sequences, past: Data, reduce: Any) -> list[Any]:
+    def _score(self, codes: np.ndarray, first: int, reduce: Any) -> list[Any]:
         """Apply `reduce` to the log-probabilities of each slice of the positions."""
-        codes, first = self._continued(data, past)
 
         def score(laws: Laws) -> list[Any]:
             def work(start: int, stop: int) -> Any:
@@ -271,7 +291,7 @@ class Source(Process):
             np.isnan(result).any() for result in results
         ):  # and never occurs: the data's fault, or the past's
             logs = self._long_run.filled.log_probabilities(codes, first, len(codes))
-            if past is not None and np.isnan(logs[fault := np.isfinite(logs).argmin()]):
+            if first > 1 and np.isnan(logs[fault := np.isfinite(logs).argmin()]):
                 self._laws_at(self._node_after(codes[: first + fault]))
             results = [reduce(np.nan_to_num(logs, nan=-np.inf, neginf=-np.inf))]
         return results

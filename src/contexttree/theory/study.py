@@ -11,13 +11,13 @@ import numpy as np
 from contexttree.counting.counts import Boundary, Counts
 from contexttree.data.sequences import Sequences
 from contexttree.data.tokens import Tokens
-from contexttree.errors import OptionError, require_level, require_whole
-from contexttree.estimators.fit import depth_limit
+from contexttree.errors import require_level, require_whole
+from contexttree.estimators.fitting import depth_limit, named
 from contexttree.estimators.method import Criterion, Method
 from contexttree.render.table import Table
 from contexttree.runtime import threads
 from contexttree.sources.process import Process, Seed, as_generator
-from contexttree.sources.smoothing import smooth
+from contexttree.sources.tuning import smooth
 from contexttree.theory.comparison import shared, splits
 from contexttree.trees.count_tree import CountTree
 
@@ -59,8 +59,8 @@ def study(
         rng: A seed gives the same table whatever the executor.
         executor: A `concurrent.futures.Executor` or a Dask client. By default, a thread for each core.
     """
-    named_sources = _named(sources, Process, lambda number, _: f"source {number}")
-    named_methods = _named(methods, Method, lambda _, method: str(method))
+    named_sources = named(sources, Process, lambda number, _: f"source {number}")
+    named_methods = named(methods, Method, lambda _, method: str(method))
     lengths = list(sizes) if isinstance(sizes, Iterable) else [sizes]
     for name, value in [*(("each size", n) for n in lengths), ("replicates", replicates)]:
         require_whole(name, value, 1)
@@ -109,9 +109,8 @@ def _run(methods: list[Method], boundary: Boundary, truncate: int | None, batch:
             for method, depth in pairs
         }
 
-    # A criterion scores a forest of all the replicates as it would one tree; other methods take them in turn.
-    criteria: list[Method] = [method for method in methods if isinstance(method, Criterion)]
-    results = outcomes(count(samples), criteria) if criteria else {}
+    together = [method for method in methods if method.serves_forests]
+    results = outcomes(count(samples), together) if together else {}
     if others := [method for method in methods if id(method) not in results]:
         each = [outcomes(count(sample[None]), others) for sample in samples]
         results |= {id(method): np.hstack([one[id(method)] for one in each]) for method in others}
@@ -150,14 +149,3 @@ def _summarize(outcomes: np.ndarray, alpha: float) -> dict[str, Any]:
             row[name + suffix] = None if np.isnan(hits) else float(value)
     error = float(risks.std(ddof=1) / math.sqrt(total)) if total > 1 else None
     return {**row, "leaves": float(leaves.mean()), "kl_risk": float(risks.mean()), "kl_risk_error": error}
-
-
-def _named(given: Any, kind: type, name: Callable[[int, Any], str]) -> list[tuple[str, Any]]:
-    if isinstance(given, Mapping):
-        named = [(str(key), item) for key, item in given.items()]
-    else:
-        items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        named = [(name(number, item), item) for number, item in enumerate(items, 1)]
-    if not named or not all(isinstance(item, kind) for _, item in named):
-        raise OptionError(f"expected one {kind.__name__} or more, in a list or a mapping, not {given!r:.80}")
-    return named

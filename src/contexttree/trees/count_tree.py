@@ -57,6 +57,14 @@ class CountTree(Arrays):
         return self.counts.find(parents * self.k + self.counts.symbols)
 
     @cached_property
+    def own_counts(self) -> Rows:
+        """Of the positions that go no deeper than each node."""
+        first, values = self.counts.offsets[self.tree.roots], self.counts.values
+        return self.counts.with_values(
+            values - np.bincount(self.above[first:], values[first:], len(values))
+        ).positive()
+
+    @cached_property
     def log_likelihoods(self) -> np.ndarray:
         """L(w) = Σ N(w, a) ln p̂(a | w)."""
         return self.counts.sum(self.counts.values * np.log(self.probabilities))

@@ -69,6 +69,10 @@ class Rows(Arrays):
         indices[self.keys] = np.arange(len(self.keys))
         return indices[keys]
 
+    def at(self, rows: np.ndarray, symbols: np.ndarray) -> np.ndarray:
+        found = self.find(keys := rows * self.k + symbols)
+        return self.values[found] * (self.keys[found] == keys)
+
     def with_values(self, values: np.ndarray) -> Self:
         return type(self)(self.k, self.offsets, self.symbols, values)
 

@@ -1,42 +1,15 @@
-"""The main job."""
+"""The steps around any method: counts in, a model out."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from contexttree.counting.counts import Boundary, Counts, check_depth, count
 from contexttree.data.alphabet import Symbol
 from contexttree.data.sequences import Data
 from contexttree.errors import OptionError
 from contexttree.estimators.method import Method, Selection
-from contexttree.estimators.penalized import BIC
 from contexttree.sources.model import Fitting, Model
-
-
-def fit(
-    data: Data | Counts,
-    method: Method | None = None,
-    *,
-    max_depth: float | None = None,
-    boundary: Boundary | None = None,
-    alphabet: Iterable[Symbol] | None = None,
-) -> Model:
-    """Choose a context tree for the data, and estimate its laws.
-
-    Args:
-        data: One sequence, many, or the result of `count`.
-        method: How to choose the tree. By default `BIC()`.
-        max_depth: The longest context allowed. None is the method's own default, and `math.inf` no limit.
-        boundary: "start", the default, uses every symbol. "condition" skips the first `max_depth` symbols
-            of each sequence, and as many after each gap.
-        alphabet: The symbols, in the order of every law. By default those that occur, sorted.
-    """
-    if method is None:
-        method = BIC()
-    if not isinstance(method, Method):
-        raise OptionError(f"method must be an object such as ct.BIC() or ct.Context(), not {method!r}")
-    counts, max_depth = as_counts(data, max_depth, boundary, alphabet)
-    max_depth = depth_limit(method, counts, max_depth)
-    return make_model(counts, str(method), max_depth, method.select(counts, max_depth))
 
 
 def as_counts(
@@ -67,5 +40,18 @@ def make_model(counts: Counts, method: str, max_depth: float, selection: Selecti
         counts.boundary,
         counts.data.summary,
         counts.dropped,
+        None if selection.smoothing is None else selection.smoothing.tolist(),
     )
     return Model(selection.nodes, counts.alphabet, fitting)
+
+
+def named(given: Any, kind: type, name: Callable[[int, Any], str]) -> list[tuple[str, Any]]:
+    """One thing, a list or a mapping from names, as pairs. `name` is given each one's number and itself."""
+    if isinstance(given, Mapping):
+        pairs = [(str(key), item) for key, item in given.items()]
+    else:
+        items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        pairs = [(name(number, item), item) for number, item in enumerate(items, 1)]
+    if not pairs or not all(isinstance(item, kind) for _, item in pairs):
+        raise OptionError(f"expected one {kind.__name__} or more, in a list or a mapping, not {given!r:.80}")
+    return pairs

@@ -1,0 +1,208 @@
+"""The commands that count some data and answer with a table."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+import contexttree as ct
+from contexttree.cli.common import Json, Output, Reading, begin, read_data
+from contexttree.cli.methods import Choosing, parse_method
+from contexttree.cli.tables import emit_table
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountFlags:
+    """What to count.
+
+    Args:
+        example: Use the genome of phage lambda, which ships with the package.
+        max_depth: The longest context allowed, or inf. By default no limit, or 10 where trees are mixed.
+        boundary: start uses every symbol; condition skips the first max-depth of each sequence.
+    """
+
+    example: bool = False
+    max_depth: float | None = None
+    boundary: Literal["start", "condition"] | None = None
+
+
+Counting = Annotated[CountFlags | None, Parameter(name="*")]
+
+
+def path(
+    *files: str,
+    dimension: Literal["complete", "leaves", "parameters"] = "complete",
+    min_scale: float = 0.1,
+    limit: int = 40,
+    output: Output = None,
+    json: Json = False,
+    counting: Counting = None,
+    reading: Reading = None,
+) -> None:
+    """List every tree that BIC chooses as its scale falls.
+
+    Args:
+        files: The data. By default, standard input.
+        dimension: What the penalty charges for. By default the complete tree's leaves.
+        min_scale: Where to stop. By default 0.1.
+        limit: How many trees to print, smallest first. By default 40.
+        output: Write every tree here, as CSV.
+    """
+    data, options = _load(files, output, counting, reading)
+    table = ct.penalty_path(data, dimension=dimension, min_scale=min_scale, **options).table()
+    emit_table(table, output, json, limit=limit, facts=_facts(data))
+
+
+def compare(
+    *files: str,
+    method: tuple[str, ...] = (),
+    folds: int = 5,
+    output: Output = None,
+    json: Json = False,
+    counting: Counting = None,
+    reading: Reading = None,
+) -> None:
+    """Compare methods by their trees and their held-out bits a symbol.
+
+    Args:
+        files: The data. By default, standard input.
+        method: Repeat it for each, with options as in bic:scale=0.5,dimension=leaves. By default the usual ones.
+        folds: Into how many parts to cut the data. By default 5.
+        output: Write the table here, as CSV.
+    """
+    methods = list(map(parse_method, method)) or None
+    data, options = _load(files, output, counting, reading)
+    emit_table(ct.compare_methods(data, methods, folds=folds, **options), output, json, facts=_facts(data))
+
+
+def posterior(
+    *files: str,
+    top: int = 5,
+    beta: float | None = None,
+    output: Output = None,
+    json: Json = False,
+    counting: Counting = None,
+    reading: Reading = None,
+) -> None:
+    """List the likeliest trees, with their posterior probabilities.
+
+    Args:
+        files: The data. By default, standard input.
+        top: How many trees. By default 5.
+        beta: The prior probability that a node is a leaf. By default 1 - 2^(1-k).
+        output: Write the table here, as CSV.
+    """
+    data, options = _load(files, output, counting, reading)
+    result = ct.posterior(data, beta=beta, **options)
+    trees = result.top(top)
+    best = trees[0][0].internal_nodes
+    table = ct.Table(
+        {
+            "rank": rank,
+            "probability": probability,
+            "log_evidence": result.log_evidence,
+            "leaves": model.n_leaves,
+            "depth": model.depth,
+            "also_splits": "; ".join(_spell(data, sorted(model.internal_nodes - best, key=str))),
+            "does_not_split": "; ".join(_spell(data, sorted(best - model.internal_nodes, key=str))),
+        }
+        for rank, (model, probability) in enumerate(trees, 1)
+    )
+    shown = table.select(*(name for name in table[0] if name != "log_evidence"))
+    emit_table(
+        table, output, json, shown, facts={**_facts(data), "Evidence": f"{result.log_evidence:,.6f} nats"}
+    )
+
+
+def stability(
+    *files: str,
+    resamples: int = 100,
+    resampling: Literal["parametric", "block"] = "parametric",
+    block: int | None = None,
+    limit: int = 40,
+    output: Output = None,
+    json: Json = False,
+    choosing: Choosing = None,
+    counting: Counting = None,
+    reading: Reading = None,
+) -> None:
+    """Show how often each node is split when the data is drawn again.
+
+    Args:
+        files: The data. By default, standard input.
+        resamples: How many refits. By default 100.
+        resampling: Draw from the fitted model, as by default, or blocks of the data.
+        block: The length of a block. By default whole sequences, or the square root of n.
+        limit: How many nodes to print. By default 40.
+        output: Write every node here, as CSV.
+    """
+    method = choosing.build(ignoring="rng") if choosing else None
+    data, options = _load(files, output, counting, reading)
+    options |= {
+        "resamples": resamples,
+        "resampling": resampling,
+        "block": block,
+        "rng": choosing and choosing.rng,
+    }
+    shares = ct.stability(data, method, **options)
+    table = ct.Table.of(node=_spell(data, shares), kept=list(shares.values()))
+    emit_table(table, output, json, limit=limit, facts=_facts(data))
+
+
+def changes(
+    *files: str,
+    max_changes: int = 20,
+    beta: float | None = None,
+    output: Output = None,
+    json: Json = False,
+    counting: Counting = None,
+    reading: Reading = None,
+) -> None:
+    """Find where one long sequence changes its source. Positions count from 1, and come with a 95% interval.
+
+    Args:
+        files: The data. By default, standard input.
+        max_changes: The most to look for. By default 20.
+        beta: The prior probability that a node is a leaf. By default 1 - 2^(1-k).
+        output: Write the table here, as CSV.
+    """
+    data, options = _load(files, output, counting, reading)
+    found = ct.change_points(data, max_changes=max_changes, beta=beta, **options)
+    table = ct.Table(
+        {
+            "segment_starts_at": change.index + 1,
+            "low": change.interval()[0] + 1,
+            "high": change.interval()[1] + 1,
+            "log_bayes_factor": change.log_bayes_factor,
+        }
+        for change in found
+    )
+    emit_table(table, output, json, facts={**_facts(data), "Changes": str(len(found))})
+
+
+def _load(
+    files: tuple[str, ...], output: Path | None, flags: CountFlags | None, reading: Any
+) -> tuple[Any, dict[str, Any]]:
+    flags = flags or CountFlags()
+    files += (str(ct.example()),) * flags.example
+    begin(files, output)
+    depth = (
+        int(flags.max_depth)
+        if flags.max_depth is not None and flags.max_depth.is_integer()
+        else flags.max_depth
+    )
+    options = {"max_depth": depth, "boundary": flags.boundary}
+    return read_data(files, reading), {name: value for name, value in options.items() if value is not None}
+
+
+def _facts(data: Any) -> dict[str, str]:
+    from contexttree.render.summary import describe_alphabet, describe_data
+
+    return {"Data": describe_data(data.summary), "Alphabet": describe_alphabet(data.alphabet)}
+
+
+def _spell(data: Any, words: Any) -> list[str]:
+    from contexttree.render.words import show_word
+
+    return [show_word(data.alphabet, data.alphabet.encode(word)) for word in words]

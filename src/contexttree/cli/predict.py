@@ -1,0 +1,30 @@
+import contexttree as ct
+from contexttree.cli.common import Json, Output, as_json, begin, emit, parse_past
+
+
+def predict(
+    model: str, /, past: str | None = None, *, top: int = 10, output: Output = None, json: Json = False
+) -> None:
+    """Give the likeliest next symbols after a past, and the context that decides them.
+
+    Args:
+        model: A file from fit -o, or - for standard input.
+        past: The history: characters, or symbols separated by spaces or commas. By default none.
+        top: How many symbols. By default 10.
+        output: Write here instead of to standard output.
+    """
+    from contexttree.render.words import show_symbol, show_word
+
+    begin([model], output)
+    source = ct.load(model)
+    history = parse_past(past, source)
+    context, symbols = source.alphabet.encode(source.context(history)), source.likeliest(history, top)
+    spelled = show_word(source.alphabet, context)
+    if json:
+        emit(
+            as_json({"context": spelled, "next": [{"symbol": s, "probability": p} for s, p in symbols]}),
+            output,
+        )
+    else:
+        table = ct.Table({"next": show_symbol(symbol), "probability": p} for symbol, p in symbols)
+        emit(f"Context  {spelled}\n\n{table}", output)

@@ -1,0 +1,1 @@
+"""Mixing over all trees: the posterior, online prediction and change points."""

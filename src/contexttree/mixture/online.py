@@ -1,0 +1,61 @@
+"""A predictor that mixes over all trees and learns as the symbols arrive."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from contexttree.counting.counts import check_depth
+from contexttree.data.alphabet import Alphabet, Symbol
+from contexttree.data.packing import Unknown
+from contexttree.data.pasts import continued
+from contexttree.data.sequences import Data, Sequences, as_sequences
+from contexttree.errors import OptionError
+from contexttree.mixture.sequential import Sequential
+from contexttree.mixture.weighting import DEFAULT_DEPTH, Prior
+
+
+class CTW:
+    """Context tree weighting with the KT estimator.
+
+    Args:
+        alphabet: The symbols, in the order of every law.
+        max_depth: The longest context.
+        beta: The prior probability that a node is a leaf. None is the default of `posterior`.
+    """
+
+    def __init__(
+        self, alphabet: Iterable[Symbol], *, max_depth: int = DEFAULT_DEPTH, beta: float | None = 0.5
+    ) -> None:
+        check_depth(max_depth)
+        self.alphabet, self.max_depth = Alphabet(alphabet), max_depth
+        if not self.alphabet:
+            raise OptionError("the alphabet is empty")
+        self._mixture = Sequential(len(self.alphabet), Prior.of(beta, len(self.alphabet), max_depth))
+        self.log_probability = 0.0
+        """Of all the symbols so far, in nats: the `log_evidence` of `posterior` on them."""
+        self.restart()
+
+    def restart(self) -> None:
+        """Begin a new sequence, keeping all that was learnt."""
+        self._past = np.array([len(self.alphabet)], self.alphabet.dtype)
+
+    def distribution(self) -> np.ndarray:
+        """The law of the next symbol."""
+        return self._mixture.distribution(self._past)
+
+    def update(self, x: Data, *, unknown: Unknown = "error") -> np.ndarray:
+        """Learn one symbol or a stretch of them, and give the bits that each cost before it was learnt.
+
+        Of many sequences, the first continues the current one. A gap costs nothing and cuts the past.
+        """
+        data = as_sequences(x if isinstance(x, Sequences) else self.alphabet.split(x), self.alphabet, unknown)
+        if data.summary.weighting:
+            raise OptionError(f"CTW learns one symbol at a time, so it cannot use {data.summary.weighting}")
+        codes, first = continued(self._past, data), len(self._past)
+        positions = first + np.flatnonzero(codes[first:] < len(self.alphabet))
+        logs = np.zeros(len(codes))
+        logs[positions] = self._mixture.learn(codes, positions)
+        self.log_probability += math.fsum(logs)
+        self._past = codes[-self.max_depth - 1 :].copy()
+        return 0.0 - np.delete(logs[first:], data.starts[1:-1] - 1) / math.log(2)
