@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,10 +23,15 @@ from contexttree.runtime import progress
 class ReadFlags(ReadOptions):
     """On the command line a list is one word with commas."""
 
-    alphabet: str | None = None
-    missing: str | None = None
-    bins: str | None = None  # type: ignore[assignment]
+    alphabet: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    bins: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None  # type: ignore[assignment]
     columns: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.separator in ("\\t", "tab"):  # a real one is hard to type
+            object.__setattr__(self, "separator", "\t")
+        super().__post_init__()
 
 
 Output = Annotated[Path | None, Parameter(alias="-o")]
@@ -51,9 +57,9 @@ def read_data(files: Sequence[str], reading: ReadOptions | None, like: Any = Non
         raise OptionError("give one or more files, or pipe the data in")
     options = (reading or ReadOptions()).given()
     if "," in options.get("alphabet", ""):
-        options["alphabet"] = options["alphabet"].split(",")
+        options["alphabet"] = _items(options["alphabet"])
     if "missing" in options:
-        options["missing"] = options["missing"].split(",")
+        options["missing"] = _items(options["missing"])
     if bins := options.get("bins"):
         options["bins"] = int(bins) if bins.isdecimal() else bins.strip(",").split(",")
     return ct.read(list(files) or "-", like=like, **options)
@@ -84,8 +90,16 @@ def parse_past(text: str | None, source: Any) -> Any:
     text = text.upper() if options.get("molecule", "none") != "none" else text
     if options.get("symbols") == "bytes":
         return text.encode()
-    readings = [list(text)] * alphabet.is_characters + [
-        text.split(),
-        next(csv.reader([text], skipinitialspace=True)),
-    ]
-    return max(readings, key=lambda symbols: all(alphabet.code(symbol) is not None for symbol in symbols))
+    if alphabet.edges:
+        with suppress(ValueError):  # it may name the bins
+            return list(map(float, text.replace(",", " ").split()))
+    readings = [list(text)] * alphabet.is_characters + [text.split(), _items(text)]
+    # If none is right, the one with the fewest strangers gives the most helpful error.
+    return min(
+        readings, key=lambda symbols: sum(alphabet.code(s) is None for s in symbols) / (len(symbols) or 1)
+    )
+
+
+def _items(text: str) -> list[str]:
+    """A list separated by commas, in which an item may be quoted."""
+    return next(csv.reader([text.replace("\n", " ")], skipinitialspace=True))

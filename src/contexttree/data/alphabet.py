@@ -34,6 +34,9 @@ Word = tuple[Symbol | Marker, ...]
 class Alphabet(tuple[Symbol, ...]):
     """Distinct strings or integers, in the order of every law. A symbol's code is its index."""
 
+    edges: list[float] | None = None
+    """If the symbols are classes of real numbers, the edges between them."""
+
     def __new__(cls, symbols: Iterable[Any]) -> Self:
         if isinstance(symbols, cls):
             return symbols
@@ -107,13 +110,17 @@ class Alphabet(tuple[Symbol, ...]):
         return "{" + ", ".join(map(repr, self[:most])) + more + "}"
 
 
+def is_missing(value: Any) -> bool:
+    return value is None or value is GAP or type(value).__name__ in ("NAType", "NaTType")  # pandas' own
+
+
 def as_symbol(value: Any) -> Symbol | None:
     """The plain string or integer that a value stands for, or None if it is missing."""
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, int | Integral | np.bool_):
         return int(value)
-    if value is None or value is GAP or type(value).__name__ in ("NAType", "NaTType"):  # pandas' own
+    if is_missing(value):
         return None
     if not isinstance(value, Real):
         raise DataError(f"symbols must be strings or integers, and {value!r:.40} is a {type(value).__name__}")

@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from contexttree.data.alphabet import Alphabet
+from contexttree.data.alphabet import Alphabet, is_missing
 from contexttree.data.tokens import Tokens
 from contexttree.errors import DataError, OptionError
 
@@ -39,6 +39,7 @@ def cut(numbers: np.ndarray, lengths: np.ndarray, edges: list[float]) -> tuple[T
     alphabet = Alphabet(
         [f"({low},{high}]" for low, high in pairwise(["-inf", *names])] + [f"({names[-1]},inf)"]
     )
+    alphabet.edges = list(edges)
     classes = np.where(np.isnan(numbers), len(alphabet), np.searchsorted(edges, numbers))
     return Tokens(classes, lengths, [*alphabet, None].__getitem__), alphabet
 
@@ -49,9 +50,12 @@ def as_numbers(tokens: Tokens) -> np.ndarray | None:
         return tokens.values.astype(float, copy=False)
     distinct, slots = np.unique(tokens.values, return_inverse=True)
     meanings = list(map(tokens.meaning, distinct.tolist()))
-    if any(issubclass(kind, str) for kind in set(map(type, meanings))):
+    kinds = set(map(type, meanings))
+    if any(issubclass(kind, str) for kind in kinds):
         return None
     try:
+        if not kinds <= {int, float}:
+            meanings = [None if is_missing(meaning) else meaning for meaning in meanings]
         return np.array(meanings, float)[slots]
-    except TypeError as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise DataError(f"bins need numbers: {error}") from None

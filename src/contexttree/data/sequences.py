@@ -8,6 +8,7 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from contexttree.data.alphabet import Alphabet, Symbol
+from contexttree.data.binning import as_numbers, cut
 from contexttree.data.packing import Unknown, pack
 from contexttree.data.summary import DataSummary, Origin
 from contexttree.data.tokens import Tokens, materialize, tokenize, tokenize_any
@@ -190,7 +191,10 @@ def as_sequences(
     """A string, a flat list or a 1-D array is one sequence; a list of lists or a 2-D array is many."""
     if isinstance(data, Sequences):
         return data if alphabet is None else data.over(alphabet, unknown)
-    sequences = Sequences(data if isinstance(data, Tokens) else tokenize_any(data), alphabet, unknown=unknown)
+    tokens = data if isinstance(data, Tokens) else tokenize_any(data)
+    if (edges := getattr(alphabet, "edges", None)) and (numbers := as_numbers(tokens)) is not None:
+        tokens, _ = cut(numbers, tokens.lengths, edges)
+    sequences = Sequences(tokens, alphabet, unknown=unknown)
     if alphabet is None and len(sequences) == 1 and _looks_like_lines(sequences):
         raise DataError(
             "this is a list of long strings, nearly all different, and each would be one symbol: "
@@ -207,10 +211,9 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 def _looks_like_lines(sequence: Sequences) -> bool:
     symbols = sequence.alphabet
-    is_distinct = len(symbols) >= max(1, 0.8 * len(sequence.codes) - 1)
-    return is_distinct and sum(len(symbol) for symbol in symbols if isinstance(symbol, str)) >= 20 * len(
-        symbols
-    )
+    if len(symbols) < max(1, 0.8 * len(sequence.codes) - 1):
+        return False
+    return sum(len(symbol) for symbol in symbols if isinstance(symbol, str)) >= 20 * len(symbols)
 
 
 def _one_each(kind: str, given: Any, count: int, dtype: type) -> np.ndarray | None:

@@ -1,8 +1,9 @@
 """Python's containers, flattened to numbers without a Python loop over the symbols."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Set
-from itertools import chain
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,12 +29,14 @@ def tokenize_any(data: Any) -> Tokens:
 def materialize(data: Any) -> Any:
     """A string, bytes, list or array with the same items."""
     if isinstance(data, np.ma.MaskedArray):
-        return np.where(data.mask, None, data.data)  # type: ignore[call-overload]
+        return np.where(np.ma.getmaskarray(data), None, data.data)  # type: ignore[call-overload]
     if isinstance(data, str | bytes | list | tuple):
         return data
     if isinstance(data, os.PathLike):
         raise DataError(f"{data} is a path, not a sequence: read it with ct.read")
     if hasattr(data, "columns"):
+        if len(data.columns) == 1:
+            return np.asarray(data)[:, 0]
         names = ", ".join(map(str, list(data.columns)[:12]))
         raise DataError(
             f"say which columns of this table ({names}) hold the sequences: "
@@ -54,7 +57,7 @@ def tokenize(sequences: Any) -> Tokens:
     if not kinds <= {str, np.str_, bytes, list, tuple, np.ndarray}:
         sequences = list(map(materialize, sequences))
         kinds = set(map(type, sequences))
-    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+    lengths = lengths_of(sequences)
     if kinds <= {str, np.str_}:
         return Tokens(code_points("".join(sequences)), lengths, chr)
     if kinds == {bytes}:
@@ -64,21 +67,29 @@ def tokenize(sequences: Any) -> Tokens:
     return from_objects(list(chain.from_iterable(sequences)), lengths)
 
 
+def lengths_of(sequences: Any) -> np.ndarray:
+    return np.fromiter(map(len, sequences), np.int64, len(sequences))
+
+
 def code_points(text: str) -> np.ndarray:
     if text.isascii():
         return np.frombuffer(text.encode("ascii"), np.uint8)
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
+def factorize(items: list[Any]) -> tuple[np.ndarray, list[Any]]:
+    """A number for each item, and the distinct items in the order of those numbers."""
+    numbers: dict[Any, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, items), np.uint32, len(items)), list(numbers)
+
+
 def from_objects(items: list[Any], lengths: np.ndarray) -> Tokens:
     try:
-        distinct = list(dict.fromkeys(items))
+        values, distinct = factorize(items)
     except TypeError as error:
         raise DataError(
             f"symbols must be strings or integers ({error}): the data is nested too deeply"
         ) from None
-    number = dict(zip(distinct, range(len(distinct)), strict=True))
-    values = np.fromiter(map(number.__getitem__, items), np.uint32, len(items))
     return Tokens(values, lengths, distinct.__getitem__)
 
 
@@ -92,6 +103,8 @@ def _from_array(array: np.ndarray, lengths: np.ndarray) -> Tokens:
         return Tokens(array.view(np.uint8), lengths, int)
     if array.dtype.kind in "iu":
         return Tokens(array, lengths, int)
+    if array.dtype.kind in "mM":  # as a list, some would pass for integers
+        raise DataError("symbols must be strings or integers, and these are dates or times")
     if array.dtype.kind == "f":
         return Tokens(array, lengths, float)
     return from_objects(array.astype(str).tolist() if array.dtype.kind == "S" else array.tolist(), lengths)

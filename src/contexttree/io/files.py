@@ -62,7 +62,7 @@ class Document:
 
     @cached_property
     def text(self) -> str:
-        """Decoded, with composed accents, and "\\n" to end every line."""
+        """Decoded, with composed accents, and "\\n" to end every line. Joined files have BOMs inside."""
         import chardet
 
         guess = chardet.detect(self.content, max_bytes=len(self.content) + 1, include_encodings=_ENCODINGS)
@@ -72,7 +72,9 @@ class Document:
             raise DataError(
                 f"{self.name} is not text in UTF-8, UTF-16 or cp1252: symbols='bytes' (--symbols bytes) reads any file"
             ) from None
-        return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+        return (
+            unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+        )
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from contexttree.data.alphabet import Alphabet
+from contexttree.data.binning import edges_for
 from contexttree.data.summary import DataSummary, Origin
 from contexttree.errors import ModelError
 from contexttree.io.files import Document, Place, replacing
@@ -100,7 +101,10 @@ def _build(body: dict[str, Any]) -> Source:
             np.array_equal(counts.owners[nodes.above], tree.parent.clip(0)[counts.owners]),
             "a parent has no counts",
         )
-        return Model(nodes, alphabet, _build_fitting(body["fitting"]))
+        fitting = _build_fitting(body["fitting"])
+        if (edges := fitting.data.origin.options.get("bins")) is not None:
+            alphabet.edges = edges_for(np.empty(0), list(edges))
+        return Model(nodes, alphabet, fitting)
     rows, backoff = _build_rows(tree, body["laws"]), _array(body["backoff"], float, len(tree))
     has_law = ~np.isnan(backoff)
     _check((has_law | tree.internal).all() and not (backoff < 0).any(), "a context has no law")

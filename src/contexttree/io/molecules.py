@@ -9,7 +9,7 @@ from contexttree.errors import OptionError
 from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
 
-NUCLEOTIDE_CODES = b"ACGTUNRYSWKMBDHVX-."
+_NUCLEOTIDE_CODES = b"ACGTUNRYSWKMBDHVX-."
 
 _LETTERS = {"dna": "ACGT", "rna": "ACGU", "protein": "ACDEFGHIKLMNPQRSTVWY"}
 _GAPS = {"dna": "NRYSWKMBDHVX-.", "rna": "NRYSWKMBDHVX-.", "protein": "XBZJUO*-."}
@@ -36,9 +36,20 @@ def interpret_letters(parsed: Parsed, histogram: np.ndarray, options: ReadOption
 
     def meaning(byte: int) -> str | None:
         letter = chr(byte).upper()
-        return letter if letter in declared else meanings.get(letter, letter)
+        symbol = letter if letter in declared else meanings.get(letter, letter)
+        return symbol.lower() if symbol and symbol not in declared and symbol.lower() in declared else symbol
 
     return replace(parsed, tokens=parsed.tokens._replace(meaning=meaning), alphabet=_LETTERS[molecule])
+
+
+def is_untidy_dna(letters: np.ndarray) -> bool:
+    """Whether this is surely DNA, and has mixed case or ambiguity codes that would pass for symbols."""
+    if len(letters) < 100 or bytes(letters[:1000]).upper().translate(None, _NUCLEOTIDE_CODES):
+        return False
+    histogram = np.bincount(letters, minlength=256)
+    bases = histogram[list(b"ACGT")] + histogram[list(b"acgt")]
+    is_dna = bases.all() and bases.sum() + histogram[list(b"Nn")].sum() >= 0.95 * histogram.sum()
+    return bool(is_dna and np.count_nonzero(histogram) > 4)
 
 
 def _recognise(histogram: np.ndarray) -> str:
@@ -46,7 +57,7 @@ def _recognise(histogram: np.ndarray) -> str:
         return int(histogram[list(set((letters + letters.lower()).encode()))].sum())
 
     total, bases = histogram.sum() - count("-."), count("ACGTUN")
-    if bases >= (0.5 if count(NUCLEOTIDE_CODES.decode()) == histogram.sum() else 0.9) * total:
+    if bases >= (0.5 if count(_NUCLEOTIDE_CODES.decode()) == histogram.sum() else 0.9) * total:
         return "rna" if count("U") > count("T") else "dna"
     return "protein" if count(_LETTERS["protein"] + "X*") >= 0.8 * total else "none"
 

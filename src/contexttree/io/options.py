@@ -1,7 +1,10 @@
 """How to read data: the options of `read`, and of every command that takes files."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from datetime import date
+from numbers import Real
 from typing import Any, Literal, get_args
 
 from contexttree.errors import OptionError, require_choice
@@ -47,7 +50,7 @@ class ReadOptions:
     symbols: Symbols | None = None
     separator: str | None = None
     join: bool = False
-    fold_case: bool = False
+    fold_case: bool | None = None
     missing: Sequence[str] | None = None
     bins: int | Sequence[float] | None = None
     columns: str | Sequence[str] | None = None
@@ -75,16 +78,30 @@ class ReadOptions:
                 require_choice(name, getattr(self, name), get_args(choices))
         if self.separator is not None and (not isinstance(self.separator, str) or len(self.separator) != 1):
             raise OptionError(f"separator must be one character, not {self.separator!r}")
+        for name in ("symbol", "id", "order", "weight", "frequency", "label", "sheet", "date_format"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _name(name, value))
+        for name in ("columns", "missing"):
+            if (value := getattr(self, name)) is not None and not isinstance(value, str):
+                items = value if isinstance(value, Iterable) else [value]
+                object.__setattr__(self, name, [_name(name, item) for item in items])
+        for name in ("join", "fold_case", "no_header", "both_strands"):
+            if not isinstance(value := getattr(self, name), bool | None):
+                raise OptionError(f"{name} must be True or False, not {value!r}")
 
     def given(self) -> dict[str, Any]:
         """The options that are not at their defaults."""
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) is not f.default}
 
 
-def flag(name: str, value: str = "") -> str:
+def flag(name: str, value: str | None = None) -> str:
     """An option as both the library and the command write it."""
-    return (
-        f"{name}={value!r} (--{name.replace('_', '-')} {value})"
-        if value
-        else f"{name} (--{name.replace('_', '-')})"
-    )
+    dashed = f"--{name.replace('_', '-')}"
+    return f"{name} ({dashed})" if value is None else f"{name}={value!r} ({dashed} {shlex.quote(value)})"
+
+
+def _name(option: str, value: Any) -> str:
+    """A column may be called 1993, and -1 may be the missing value, but a file spells both."""
+    if not isinstance(value, str | Real | date):
+        raise OptionError(f"{option} takes text, not {value!r:.40}")
+    return str(value)

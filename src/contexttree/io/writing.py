@@ -5,26 +5,32 @@ import io
 
 import numpy as np
 
+from contexttree.data.summary import Origin
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
+
+SAMPLE_HEADER = "symbol"
 
 _LINE = 80
 
 
 def write_sequence(symbols: np.ndarray, source: Source) -> bytes:
-    """As FASTA, characters, words or bytes, like the source's own data."""
-    options = source.fitting.data.origin.options if isinstance(source, Model) else {}
-    spellings = list(map(str, source.alphabet))
-    if options.get("symbols") == "bytes":
+    """As FASTA, characters, words or bytes, like the source's own data, or else as a table of one column."""
+    origin = source.fitting.data.origin if isinstance(source, Model) else Origin()
+    kind, separator = origin.options.get("symbols"), origin.options.get("separator")
+    if kind == "bytes":
         return symbols.astype(np.uint8).tobytes()
-    if options.get("symbols") != "words" and source.alphabet.is_characters:
+    if source.alphabet.is_characters and (kind == "characters" or not (kind or separator)):
         text = symbols.astype("U1").tobytes().decode("utf-32-le")
-        if "molecule" in options:
+        if origin.format.startswith("FAST"):
             text = "\n".join([">sample", *(text[i : i + _LINE] for i in range(0, len(text), _LINE))])
         return f"{text}\n".encode()
     words = map(str, symbols.tolist())
-    if "separator" in options or all(len(spelling.split()) == 1 for spelling in spellings):
-        return (options.get("separator", " ").join(words) + "\n").encode()
+    spellings = list(map(str, source.alphabet))
+    separator = separator or " "
+    if all(word.strip() == word and word.isprintable() and separator not in word for word in spellings):
+        return f"{separator.join(words)}\n".encode()
     table = io.StringIO()
-    csv.writer(table, lineterminator="\n").writerows(zip(["symbol", *words]))
+    writer = csv.writer(table, delimiter=origin.options.get("separator", ","), lineterminator="\n")
+    writer.writerows(zip([SAMPLE_HEADER, *words]))
     return table.getvalue().encode()

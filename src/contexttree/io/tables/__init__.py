@@ -1,1 +1,1 @@
-"""Tables, wide or long, from files or data frames. DuckDB does the work that is per row."""
+"""Tables, wide or long, from files or data frames. DuckDB parses the cells, and NumPy arranges them."""

@@ -1,4 +1,7 @@
-"""A table inside DuckDB. Its columns are called c0, c1, …, so that no user's text is ever part of a query."""
+"""A table inside DuckDB, handed out as NumPy columns.
+
+It is the view t, with columns called c0, c1, …, so that no user's text is ever part of a query.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,76 +10,80 @@ from typing import Any
 import numpy as np
 
 from contexttree.errors import DataError
+from contexttree.io.tables.header import Header
 
 
 @dataclass
-class Table:
+class Part:
+    """The rows that came from one file or frame."""
+
     name: str
-    database: Any
-    headers: list[str]
-    kinds: list[str]
-    """Each column's SQL type."""
-    is_spelled: bool
-    """Whether it came as text, so that a cell such as 3 may be a number."""
+    header: Header
+    relation: str
+    first_row: int = 1
+    """The number that a spreadsheet would show beside the first row of data."""
     skipped_rows: int = 0
-    decimal_comma: bool = False
+    is_spelled: bool = False
+    """Whether it came as text, so that a cell such as 3 may be a number."""
+    separator: str = ""
 
-    def column(self, name: Any) -> int:
-        """The index of a column. Case matters only where it must."""
-        for fold in (str, str.casefold):
-            found = [i for i, header in enumerate(self.headers) if fold(header) == fold(str(name).strip())]
-            if len(found) > 1:
-                raise DataError(f"{self.name} has {len(found)} columns called {name!r}")
-            if found:
-                return found[0]
-        raise DataError(f"{self.name} has no column {name!r}: it has {self.listing()}")
 
-    def columns(self, names: str | Sequence[Any]) -> list[int]:
-        """The indices of a list of columns, or of names and FIRST:LAST ranges separated by commas."""
-        known = {header.casefold() for header in self.headers}
-        if not isinstance(names, str):
-            return list(map(self.column, names))
-        indices: list[int] = []
-        for part in [names] if names.casefold() in known else map(str.strip, names.split(",")):
-            cuts = [(part[:i], part[i + 1 :]) for i, character in enumerate(part) if character == ":"]
-            if part.casefold() in known or not cuts:
-                indices.append(self.column(part))
-                continue
-            first, last = max(cuts, key=lambda ends: sum(end.casefold() in known for end in ends))
-            low, high = (
-                self.column(first) if first else 0,
-                self.column(last) if last else len(self.headers) - 1,
-            )
-            if low > high:
-                raise DataError(f"in {self.name} the column {first!r} comes after {last!r}")
-            indices += range(low, high + 1)
-        return indices
+class Table:
+    def __init__(self, database: Any, parts: list[Part]) -> None:
+        self.database, self.parts = database, parts
+        self.name, self.header, self.is_spelled = parts[0].name, parts[0].header, parts[0].is_spelled
+        selections = []
+        for part in parts:
+            if part.is_spelled != self.is_spelled:
+                raise DataError(f"only one of {self.name} and {part.name} has typed columns: read them apart")
+            columns = ", ".join(f"c{column}" for column in part.header.align(self.header))
+            selections.append(f"SELECT {columns} FROM {part.relation}")
+        database.execute(f"CREATE VIEW t AS {' UNION ALL '.join(selections)}")
+        self.kinds = [kind.id for kind in database.sql("FROM t").types]
 
-    def listing(self) -> str:
-        names = list(map(repr, self.headers))
-        return ", ".join(names if len(names) <= 24 else [*names[:20], "…", *names[-2:]])
+    def fetch(self, expression: str, parameters: Sequence[Any] = ()) -> np.ma.MaskedArray:
+        """The value of some SQL on each row, in the order of the files, and masked where it is NULL."""
+        result = self.database.execute(f"SELECT {expression} AS value FROM t", parameters).fetchnumpy()
+        return np.ma.asarray(result["value"])
+
+    def is_numeric(self, column: int) -> bool:
+        kind = self.kinds[column]
+        return kind in ("boolean", "float", "double", "decimal") or kind.endswith(("int", "integer"))
 
     def text(self, column: int) -> str:
-        """SQL for a column's cells as text, and NULL where they are blank."""
-        cell = f"c{column}" if self.kinds[column] == "VARCHAR" else f"c{column}::VARCHAR"
-        if self.kinds[column] in ("DOUBLE", "FLOAT"):
-            return f"nullif({cell}, 'nan')"
-        return f"nullif(trim({cell}), '')" if self.is_spelled else cell
+        """SQL for a column's cells as text."""
+        if self.kinds[column] in ("float", "double"):
+            return rf"nullif(regexp_replace(c{column}::VARCHAR, '\.0$', ''), 'nan')"
+        return f"c{column}::VARCHAR"
 
-    def number(self, column: int) -> str:
-        """SQL for a column's cells as numbers, and NULL where they are none."""
-        cell = f"replace(c{column}, ',', '.')" if self.decimal_comma else f"c{column}"
-        return f"nullif(try_cast({cell} AS DOUBLE), 'nan')"
+    def factorize(self, columns: list[int]) -> tuple[np.ndarray, list[str]]:
+        """A number for each cell, row after row, and the text that each number stands for.
 
-    def first(self, column: int, condition: str, parameters: Sequence[Any] = ()) -> tuple[str, str] | None:
-        """The place and the text of the first cell of a column whose row meets a condition."""
-        query = f"SELECT min(rowid), arg_min_null(c{column}::VARCHAR, rowid) FROM t WHERE {condition}"
-        row, cell = self.database.execute(query, parameters).fetchone()
-        return (
-            None
-            if row is None
-            else (f"{self.name}, data row {row + 1:,}, column {self.headers[column]!r}", cell)
+        The texts ascend, as numbers where they are such. Number 0 is the empty cell.
+        """
+        cells = list(map(self.text, columns))
+        stacked = cells[0] if len(cells) == 1 else f"unnest([{', '.join(cells)}])"
+        self.database.execute(
+            f"""CREATE OR REPLACE TABLE texts AS SELECT DISTINCT v FROM (SELECT {stacked} AS v FROM t) WHERE v <> '';
+            CREATE OR REPLACE TABLE texts AS SELECT '' AS v UNION ALL
+                (FROM texts ORDER BY try_cast(v AS DOUBLE), trim(v), v);
+            CREATE OR REPLACE TYPE known AS ENUM (FROM texts)"""
         )
+        codes = self.fetch(f"enum_code(coalesce({stacked}, '')::known)")
+        shown = "trim(v)" if self.is_spelled else "v"
+        texts = self.database.execute(f"SELECT {shown} AS v FROM texts").fetchnumpy()["v"]
+        return codes.data.astype(np.uint32), texts.tolist()
 
-    def fetch(self, query: str, parameters: Sequence[Any] = ()) -> list[np.ndarray]:
-        return list(self.database.execute(query, parameters).fetchnumpy().values())
+    def cell(self, row: int, column: int) -> str:
+        query = f"SELECT {self.text(column)} FROM t LIMIT 1 OFFSET {row}"
+        return (self.database.execute(query).fetchone()[0] or "").strip()
+
+    def fault(self, row: int, column: int, problem: str) -> DataError:
+        """An error that names the file, the row and the column of a cell."""
+        for part in self.parts:
+            kept = self.database.execute(f"SELECT rowid FROM {part.relation}").fetchnumpy()["rowid"]
+            if row < len(kept):
+                break
+            row -= len(kept)
+        where = f"{part.name}, row {kept[row] + part.first_row:,}, column {self.header.names[column]!r}"
+        return DataError(f"{where}: {problem}")
