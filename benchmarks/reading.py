@@ -1,5 +1,6 @@
 """From the forms that users have to a model."""
 
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,6 +9,9 @@ import pandas as pd
 from harness import SLIDES, best, bible, main, row
 
 import contexttree as ct
+
+EVENTS = ["home", "search", "product", "cart", "pay", "help", "login", "logout"]
+LONG = {"id": "id", "order": "time", "symbol": "event"}
 
 
 def many_sequences():
@@ -21,9 +25,7 @@ def many_sequences():
 
 def event_log():
     rng, n = np.random.default_rng(0), 10_000_000
-    events = np.array(["home", "search", "product", "cart", "pay", "help", "login", "logout"])[
-        rng.integers(8, size=n)
-    ]
+    events = rng.choice(EVENTS, n)
     ids, seconds = rng.integers(500_000, size=n), rng.integers(30_000_000, size=n)
     logs = {
         "numbers": {"id": ids, "time": seconds, "event": events},
@@ -37,7 +39,7 @@ def event_log():
         path = Path(folder, "log.csv")
         for name, columns in logs.items():
             pd.DataFrame(columns).to_csv(path, index=False)
-            ours = best(lambda: ct.fit(ct.read(path, id="id", order="time", symbol="event"), ct.BIC()), 2)
+            ours = best(lambda: ct.fit(ct.read(path, **LONG), ct.BIC()), 2)
             theirs = best(lambda: pd.read_csv(path).sort_values(["id", "time"]), 2)
             row(f"10⁷ shuffled events ({name}), CSV to BIC", ours, "pandas: read and sort", theirs, "0.5x")
 
@@ -52,5 +54,35 @@ def words():
             row(f"The Bible's words, file to `{method}`", ours)
 
 
+def other_forms():
+    """Each at two sizes, so that growth shows."""
+    rng = np.random.default_rng(0)
+    with TemporaryDirectory() as folder:
+        for n in (100_000, 1_000_000):
+            events = pd.DataFrame(
+                {
+                    "id": rng.integers(n // 20, size=n),
+                    "time": rng.permutation(n),
+                    "event": rng.choice(EVENTS, n),
+                }
+            )
+            wide = pd.DataFrame(rng.choice(EVENTS, (n // 50, 50)))
+            reads = rng.choice(list("ACGT"), (n, 20)).view("U20").ravel().tolist()
+            path = Path(folder, "data")
+            forms = {
+                "lines of text": (partial(path.write_text, "\n".join(reads)), {}),
+                "FASTQ reads": (
+                    partial(path.write_text, "".join(f"@r\n{x}\n+\n{x}\n" for x in reads)),
+                    {},
+                ),
+                "cells of a wide CSV": (partial(wide.to_csv, path, index=False), {"columns": ":"}),
+                "events in a CSV": (partial(events.to_csv, path, index=False), LONG),
+            }
+            for name, (write, options) in forms.items():
+                write()
+                row(f"Read {n:,} {name}", best(partial(ct.read, path, **options), 3))
+            row(f"Read {n:,} events in a pandas frame", best(partial(ct.read, events, **LONG), 3))
+
+
 if __name__ == "__main__":
-    main(many_sequences, event_log, words)
+    main(many_sequences, event_log, words, other_forms)

@@ -13,6 +13,7 @@ from contexttree.io.files import Document
 from contexttree.io.forms import LAYOUT, Form, is_sample_table, recognise
 from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
+from contexttree.io.spelling import is_number
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
 
@@ -105,5 +106,6 @@ def _put_in_bins(parsed: Parsed, options: ReadOptions) -> None:
         parsed.description = ", ".join(filter(None, [parsed.description, f"{len(edges) + 1} bins"]))
     elif options.alphabet is None:  # otherwise these may be the names of the bins, as in a sample
         meanings = map(parsed.tokens.meaning, parsed.tokens.values.tolist())
-        word = next(word for word in meanings if isinstance(word, str))
+        words = (word for word in meanings if isinstance(word, str))
+        word = min(words, key=is_number)
         raise DataError(f"bins need numbers, and this holds text such as {word!r:.40}")

@@ -48,6 +48,9 @@ def numbers(table: Table, column: int, absent: set[str] | None = None) -> np.nda
 
 def identities(table: Table, column: int) -> tuple[np.ndarray, np.ndarray]:
     """The rank of each row's id, and the ids in ascending order."""
+    if (ids := _small_integers(table, column)) is not None:  # the usual ids, which need no hashing
+        is_used = np.bincount(ids - (least := ids.min())) > 0
+        return (np.cumsum(is_used) - 1)[ids - least], (np.flatnonzero(is_used) + least).astype(str)
     codes, texts = table.factorize([column])
     names = np.array(texts, object)
     is_new = np.append(False, names[1:] != names[:-1]) & (names != "")  # spaces around an id do not count
@@ -62,6 +65,16 @@ def labels(table: Table, column: int, options: ReadOptions) -> np.ndarray:
     meanings = _meanings(table, [column], texts, ReadOptions(missing=options.missing))
     plain = [text if isinstance(label, float) else label for text, label in zip(texts, meanings, strict=True)]
     return np.array(plain, object)[codes]
+
+
+def _small_integers(table: Table, column: int) -> np.ndarray | None:
+    """The column, if it holds only plainly written integers that span little more than its length."""
+    cell, whole = f"c{column}", f"try_cast(c{column} AS BIGINT)"
+    if not table.cell(0, column).isdecimal():
+        return None
+    is_plain = f"{whole} = {cell}" if table.is_numeric(column) else f"{whole}::VARCHAR = {cell}"
+    ids = table.fetch(f"if({is_plain}, {whole}, NULL)")
+    return None if np.ma.is_masked(ids) or int(ids.max()) - int(ids.min()) > 4 * len(ids) else ids.data
 
 
 def _meanings(table: Table, columns: list[int], texts: list[str], options: ReadOptions) -> list[Any]:

@@ -13,11 +13,16 @@ from contexttree.io.tables.table import Part
 
 MAX_COLUMNS = 20_000
 
+_END = "\x04"  # a last row of our own: after an unclosed quotation mark DuckDB silently loses the rest
+_BAD_QUOTE = "a quotation mark is out of place, or is never closed"
+_TOO_WIDE = "there are more cells than column names"
+
 
 def load_delimited(name: str, text: str, database: Any, path: Path, options: ReadOptions) -> Part:
     """Load the text as a relation named after `path`, which is a scratch file."""
     if not text or text.isspace():
         raise DataError(f"the data is empty: {name} holds no row")
+    text = text.replace("\xa0", " ")  # pasted cells bring no-break spaces, which look the same
     if options.separator == " ":  # a run of spaces lines up columns, and is one separator
         text = re.sub(r'("[^"]*")|^ +| +(?= |$)', r"\1", text, flags=re.MULTILINE)
     dialect = find_dialect(text, options)
@@ -25,10 +30,14 @@ def load_delimited(name: str, text: str, database: Any, path: Path, options: Rea
         raise DataError(f"{name} has {len(dialect.names):,} columns, and the limit is {MAX_COLUMNS:,}")
     part = Part(name, Header(name, dialect.names), path.name, dialect.rows + 1, dialect.titles, True)
     part.separator = dialect.separator
-    path.write_bytes(_keep_empty_rows(text[dialect.start :].rstrip("\n"), part, options).encode())
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        if body := text[dialect.start :].rstrip("\n"):
+            file.writelines([_keep_empty_rows(body, part, options), "\n"])
+        file.write(_END)
     # R quotes every string, so there a bare NA is a missing value and a quoted one is a state.
     is_from_r = may_guess_na(options) and text[: dialect.start].endswith('"\n')
-    _parse(database, path, part, ["", "NA"] if is_from_r else [""])
+    _parse(database, path, part, dialect.width, ["", "NA"] if is_from_r else [""])
+    _check_shape(database, part, dialect.width)
     part.skipped_rows += _drop_filler(database, part, dialect)
     return part
 
@@ -46,13 +55,13 @@ def _keep_empty_rows(body: str, part: Part, options: ReadOptions) -> str:
     return re.sub(r'("[^"]*"\n?)|^\n', lambda found: found[1] or '""\n', body, flags=re.MULTILINE)
 
 
-def _parse(database: Any, path: Path, part: Part, nulls: list[str]) -> None:
+def _parse(database: Any, path: Path, part: Part, width: int, nulls: list[str]) -> None:
     import duckdb
 
     query = f"""CREATE TABLE {part.relation} AS FROM read_csv(?, columns = ?, delim = ?, nullstr = ?, parallel = ?,
         auto_detect = false, header = false, quote = '"', escape = '"', allow_quoted_nulls = false,
         null_padding = true)"""
-    columns = {f"c{column}": "VARCHAR" for column in range(len(part.header))}
+    columns = {f"c{column}": "VARCHAR" for column in range(width)}
     try:
         try:
             database.execute(query, [str(path), columns, part.separator, nulls, True])
@@ -61,12 +70,26 @@ def _parse(database: Any, path: Path, part: Part, nulls: list[str]) -> None:
     except duckdb.Error as error:
         if not (line := re.search(r"Error on Line: (\d+)", str(error))):
             raise
-        problem = "a quotation mark is out of place, or is never closed"
+        problem = _BAD_QUOTE
         if "Expected Number of Columns" in str(error):
-            problem = f"there are more cells than the {len(columns)} column names"
+            problem = _TOO_WIDE
         elif "Maximum line size" in str(error):
             problem = "it is over 2 MB long, which is the limit, or a quotation mark is never closed"
         raise DataError(f"{part.name}, row {int(line[1]) + part.first_row - 1:,}: {problem}") from None
+
+
+def _check_shape(database: Any, part: Part, width: int) -> None:
+    """Every row arrived, and no cell lies beyond the names."""
+    (size,) = database.execute(f"SELECT count(*) FROM {part.relation}").fetchone()
+    last = max(size - 1, 0)
+    if not database.execute(
+        f"DELETE FROM {part.relation} WHERE rowid = {last} AND c0 = ?", [_END]
+    ).fetchone()[0]:
+        raise DataError(f"{part.name}, row {last + part.first_row:,}: {_BAD_QUOTE}")
+    if beyond := ", ".join(f"c{column}" for column in range(len(part.header), width)):
+        query = f"SELECT min(rowid) FROM {part.relation} WHERE trim(concat({beyond})) <> ''"
+        if (row := database.execute(query).fetchone()[0]) is not None:
+            raise DataError(f"{part.name}, row {row + part.first_row:,}: {_TOO_WIDE}")
 
 
 def _drop_filler(database: Any, part: Part, dialect: Dialect) -> int:

@@ -16,6 +16,8 @@ _LINES = 100  # searched for the header
 class Dialect(NamedTuple):
     separator: str
     names: list[str]
+    width: int
+    """The cells in a row, with the empty ones that spreadsheets leave on the right."""
     titles: int
     """The rows above the header."""
     rows: int
@@ -31,9 +33,9 @@ def find_dialect(text: str, options: ReadOptions) -> Dialect:
     best = max(readings, key=lambda reading: reading.merit)
     if options.no_header or best.is_bare_series():
         width = 1 + max(map(str.count, text.split("\n"), repeat(best.separator)))
-        return Dialect(best.separator, list(map(str, range(1, width + 1))), 0, 0, 0)
+        return Dialect(best.separator, list(map(str, range(1, width + 1))), width, 0, 0, 0)
     start = sum(len(line) + 1 for line in lines[: best.last_lines[best.top]])
-    return Dialect(best.separator, best.names(), best.top, best.top + 1, start)
+    return Dialect(best.separator, best.names(), len(best.rows[best.top]), best.top, best.top + 1, start)
 
 
 def has_named_columns(text: str, options: ReadOptions) -> bool:

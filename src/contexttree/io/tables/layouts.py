@@ -7,7 +7,7 @@ import numpy as np
 from contexttree.errors import DataError, OptionError
 from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
-from contexttree.io.spelling import may_guess_na
+from contexttree.io.spelling import is_number, may_guess_na
 from contexttree.io.tables import cells
 from contexttree.io.tables.loading import open_table
 from contexttree.io.tables.ordering import sort_key, stable_order
@@ -23,8 +23,9 @@ def read_table(sources: list[Any], options: ReadOptions) -> Parsed:
     with open_table(sources, options) as table:
         columns = _sequence_columns(table, options)
         roles = _roles(table, columns, options)
-        if table.database.execute("SELECT 1 FROM t LIMIT 1").fetchone() is None:
+        if not table.size:
             raise DataError(f"the data is empty: {table.name} has no row below its header")
+        _refuse_totals(table, columns)
         is_wide = options.columns is not None and (len(columns) > 1 or bool(roles))
         parsed = (
             _wide(table, columns, roles, options) if is_wide else _long(table, columns[0], roles, options)
@@ -62,6 +63,20 @@ def _roles(table: Table, columns: list[int], options: ReadOptions) -> dict[str, 
         if roles[role] in columns:
             raise OptionError(f"the column {name!r} is both the {role} and in the sequences")
     return roles
+
+
+def _refuse_totals(table: Table, columns: list[int]) -> None:
+    """Sums under numbered states would pass for one more sequence."""
+    last = table.size - 1
+    if 0 not in columns and table.cell(last, 0).casefold().rstrip(":") in (
+        "total",
+        "totals",
+        "grand total",
+        "sum",
+    ):
+        state = table.cell(last, columns[0])
+        if not state or is_number(state):
+            raise table.fault(last, 0, "this is a row of totals, not of data: delete it")
 
 
 def _wide(table: Table, columns: list[int], roles: dict[str, int], options: ReadOptions) -> Parsed:

@@ -16,10 +16,10 @@ def sheet_as_text(document: Document, wanted: str | None) -> str:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(document.content))
         names = [name for name in book.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
-        filled = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except CalamineError as error:
         raise DataError(f"{document.name} is no spreadsheet, or is damaged: {error}") from None
-    if len(filled) != 1:
+    if len(filled := [sheet for sheet in sheets if sheet.height]) != 1:
         raise DataError(
             f"{document.name} has the sheets {book.sheet_names}: name one with data as the {flag('sheet')}"
         )

@@ -40,6 +40,7 @@ class Table:
             selections.append(f"SELECT {columns} FROM {part.relation}")
         database.execute(f"CREATE VIEW t AS {' UNION ALL '.join(selections)}")
         self.kinds = [kind.id for kind in database.sql("FROM t").types]
+        (self.size,) = database.execute("SELECT count(*) FROM t").fetchone()
 
     def fetch(self, expression: str, parameters: Sequence[Any] = ()) -> np.ma.MaskedArray:
         """The value of some SQL on each row, in the order of the files, and masked where it is NULL."""

@@ -1,0 +1,145 @@
+"""The commands, as a user runs them."""
+
+import errno
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import contexttree as ct
+from contexttree.cli import main
+from contexttree.runtime import progress
+
+COMMAND = [sys.executable, "-m", "contexttree"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsysbinary):
+    """Run a command in an empty folder. Gives its output, or its one line of error if it is to fail."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(progress, "display", progress.display)
+
+    def run(*arguments, stdin=b"", fails=False):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
+        status = main(list(arguments))
+        out, err = capsysbinary.readouterr()
+        assert bool(status) == fails, err
+        if fails:
+            assert (out, err.count(b"\n"), err[:13]) == (b"", 1, b"contexttree: ")
+        return err.decode() if fails else out
+
+    return run
+
+
+def test_fit_show_sample_score(run):
+    summary = run("fit", "-o", "m.json", stdin=b"aab" * 100)
+    assert b"1 sequence, 300 symbols, 0 gaps" in summary
+    assert run("show", "m.json") == run("show", "-", stdin=Path("m.json").read_bytes()) == summary
+    assert json.loads(run("show", "m.json", "--json")) == json.loads(run("fit", "--json", stdin=b"aab" * 100))
+    assert run("sample", "m.json", "-n", "4", "--past", "aa") == b"baab\n"
+    assert json.loads(run("sample", "m.json", "-n", "2", "--past", "a,a", "--json")) == ["b", "a"]
+    assert run("score", "m.json", "--json", "--past", "b", "-o", "s.json", stdin=b"aabb") == b""
+    expected = ct.load("m.json").log_loss("aabb", past="b")
+    assert json.loads(Path("s.json").read_text())["log_loss"] == pytest.approx(expected)
+    assert json.loads(run("score", "m.json", "--json"))["log_loss"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.txt", "a cat, a bat.\n", ""),
+        ("a.txt", "10,11,3\n", ""),
+        ("a.txt", "a;b;a\n", "--separator ;"),
+        ("a.txt", "The cat, the bat\n", "--symbols words --fold-case"),
+        ("a.txt", "a\r\n\0", "--symbols bytes"),
+        ("a.txt", "-0.5\n0.25\n3\n", "--bins -0.1,1"),
+        ("a.fa", ">a\nACGTTGN\n", ""),
+        ("a.fq", "@a\nMKLE\n+\nIIII\n", ""),
+        ("a.csv", "id,a,b,c\n1,up,NA,down\n", "--columns a:c --id id"),
+        ("a.csv", "a\tb\tc\nx\t-\ty\n", r"--columns a:c --separator \t --missing -"),
+        ("a.csv", "a,b\nUp,up\n", "--columns a:b --fold-case=false"),
+        ("a.csv", 'id,t,x\n1,2,at work\n1,1,"off, ill"\n', "--id id --order t --symbol x"),
+        ("a.csv", "t;x\n1;0,5\n2;1,5\n3;7\n", "--symbol x --bins 3"),
+    ],
+)
+def test_a_model_scores_its_own_data_and_its_samples(run, name, content, options):
+    Path(name).write_bytes(content.encode())
+    fitted = json.loads(run("fit", name, *options.split(), "-o", "m.json", "--json"))
+    assert json.loads(run("score", "m.json", "--json", stdin=content.encode()))["data"] == fitted["data"]
+    run("sample", "m.json", "-n", "200", "--rng", "2", "-o", "sample")
+    model = ct.load("m.json")
+    assert [x.tolist() for x in ct.read("sample", like=model)] == [model.sample(200, rng=2).tolist()]
+
+
+def test_a_real_valued_past(run):
+    run("fit", "--bins", "0,", "-o", "m.json", stdin=b"-1.5 2.5 " * 50)
+    assert run("sample", "m.json", "-n", "2", "--past=-3,0.7") == b"(-inf,0] (0,inf)\n"
+
+
+def test_a_model_for_each_label(run):
+    Path("a.csv").write_text("g,a,b\n../f,x,x\nm,y,y\n")
+    groups = json.loads(run("fit", "a.csv", "--columns", "a:b", "--label", "g", "-o", "m.json", "--json"))
+    assert list(groups["groups"]) == ["../f", "m"]
+    assert ct.load("m...%2Ff.json").counts[()].tolist() == [2, 0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("fit absent -o m.json", "absent: No such file"),
+        ("fit . -o m.json", "Is a directory"),
+        ("fit cut.gz -o m.json", "cut.gz is damaged or cut short"),
+        ("fit binary -o m.json", "binary is not text"),
+        ("fit -o m.json", "empty"),
+        ("fit a.txt -o a.txt", "also an input"),
+        ("fit a.txt -o nowhere/m.json", "folder does not exist"),
+        ("fit a.txt --method best", "best"),
+        ("fit a.txt --bins x", "bins"),
+        ("show a.txt -o m.json", "not a model file"),
+        ("sample m.json -n -1", "at least 0"),
+        ("score m.json a.txt", r"position 2: '\x1b' is not in the alphabet"),
+    ],
+)
+def test_an_error_is_one_line_and_touches_nothing(run, arguments, message):
+    run("fit", "-o", "m.json", stdin=b"abab")
+    Path("a.txt").write_text("a\x1bbabababab" + "ab" * 99)
+    Path("cut.gz").write_bytes(ct.example().read_bytes()[:999])
+    Path("binary").write_bytes(bytes(range(256)))
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in run(*arguments.split(), fails=True)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_full_disk_leaves_the_old_model(run, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("m.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    assert "m.json: No space left" in run("fit", "-o", "m.json", stdin=b"abab", fails=True)
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("m.json", "old")]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_ctrl_c(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen([*COMMAND, "fit", pipe, "-o", tmp_path / "m"], stderr=subprocess.PIPE) as process:
+        with pipe.open("wb"):  # this returns once the command is reading
+            time.sleep(0.1)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=30)[1] == b"contexttree: interrupted\n"
+        assert process.returncode == 130
+    assert list(tmp_path.iterdir()) == [pipe]
+
+
+@pytest.mark.parametrize("arguments", ["--help", "fit --help", "show m.json", "show m.json --json"])
+def test_help_and_show_do_not_start_numba(tmp_path, arguments):
+    ct.save(ct.fit("aab" * 100), tmp_path / "m.json")
+    script = "import sys, contexttree.cli as c; sys.exit(c.main(sys.argv[1:]) or 'numba' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, *arguments.split()], cwd=tmp_path, check=True)
