@@ -120,7 +120,11 @@ def test_rows_keep_their_order_when_threads_share_the_table():
 @pytest.mark.parametrize(
     ("content", "options", "expected"),
     [
-        ("id,a,b,c\n1,x,y\n2,,x,\n3,x,,y\n", {"columns": "a:c"}, [["x", "y", None], [None, "x", None], ["x", None, "y"]]),
+        (
+            "id,a,b,c\n1,x,y\n2,,x,\n3,x,,y\n",
+            {"columns": "a:c"},
+            [["x", "y", None], [None, "x", None], ["x", None, "y"]],
+        ),
         ("a,b,c\n3,3.0,NA\n", {"columns": ":"}, [[3, 3, None]]),
         ("a,b,c\nx,z\xa0z,y\n", {"columns": "c,a:b"}, [["y", "x", "z z"]]),
         ("a,b,c\nx,NA,y\n", {"columns": "a:c"}, [["x", "NA", "y"]]),
@@ -139,9 +143,13 @@ def test_rows_keep_their_order_when_threads_share_the_table():
         ("state\nup\ndown\n", {}, [["up", "down"]]),
         ("up\ndown\nup\n", {}, [["up", "down", "up"]]),
         ("state\nup\n\ndown\n", {"missing": ""}, [["up", None, "down"]]),
-        ("t;x\n1;-0,5\n2;\n3;9\n4;2\n", {"symbol": "x", "bins": [0], "missing": 9}, [["(-inf,0]", None, None, "(0,inf)"]]),
+        (
+            "t;x\n1;-0,5\n2;\n3;9\n4;2\n",
+            {"symbol": "x", "bins": [0], "missing": 9},
+            [["(-inf,0]", None, None, "(0,inf)"]],
+        ),
     ],
-)  # fmt: skip
+)
 def test_layouts(read, content, options, expected):
     assert lists(read(content, **options)) == expected
 
@@ -150,6 +158,16 @@ def test_typed_cells(tmp_path):
     frame = pd.DataFrame({1993: [3, 1], 1994: [3.0, np.nan], 1995: ["3", "NA"]})
     assert lists(ct.read(frame, columns=frame.columns[:2])) == [[3, 3], [1, None]]
     assert lists(ct.read(frame, columns="1993:1995")) == [["3", "3", "3"], ["1", None, "NA"]]
+    mixed = pd.DataFrame({"x": [1, 1.0, "a", *[1] * 5000]})
+    assert ct.read(mixed)[0][:4].tolist() == ["1", "1", "a", "1"]
+    with pytest.raises(ct.DataError, match=r"2\.5 is a real number"):
+        ct.read(pd.DataFrame({"x": [1, 2.5, *[1] * 5000]}, dtype=object))
+    months = pd.DataFrame(
+        {"t": pd.period_range("2023-12", periods=2, freq="M"), "x": pd.cut([1, 9], [0, 5, 10])}
+    )
+    assert lists(ct.read(months[::-1], order="t", symbol="x")) == [["(0, 5]", "(5, 10]"]]
+    with pytest.raises(ct.DataError, match="many values"):
+        ct.read(pl.DataFrame({"x": [[1, 2], [3]]}))
     book = openpyxl.Workbook()
     for row in (["A title"], ["id", 1993, 1994], [7, "x,1.0,y", 2]):
         book.active.append(row)
@@ -185,6 +203,7 @@ def test_weights_frequencies_and_labels(read):
         ("id,time,event\n", LONG, "empty"),
         ("id,a,b\n1,2,3\nTotal,2,3\n", {"columns": "a:b"}, "row 3.*totals"),
         ('state\nup\n"down\nup\n', {}, "quotation mark"),
+        ("x,y,x\ny,y,x\n", {"columns": ":"}, "holds states, not names.*--no-header"),
         ("", LONG, "empty"),
         ("state\nup\n\ndown\n", {}, "row 3 is empty"),
         ("a,a\nx,y\n", {"symbol": "a"}, "2 columns called 'a'"),

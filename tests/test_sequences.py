@@ -95,7 +95,7 @@ def test_a_root_only_model_does_everything(tmp_path):
 def test_sampling_from_a_short_prefix_or_a_dead_end():
     model = ct.fit("aaab" * 200 + "c", ct.BIC())
     assert model.depth == 3
-    assert "".join(model.sample(3, past="b", rng=0)) in ("aaa", "caa", "cab", "cba")
+    assert "".join(model.sample(4, past="ba", rng=0)) == "aaba"
     assert set(model.sample(50, past="abc", rng=0)) <= set("abc")
     assert model.distribution("abc").sum() == pytest.approx(1)
 

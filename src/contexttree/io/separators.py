@@ -20,12 +20,14 @@ def find_separator(name: str, lines: list[str], options: ReadOptions) -> str | N
     candidates = [mark for mark in SEPARATORS + " " if mark in text and mark not in taken]
     if options.bins is not None and len(lines) > 1 and "," in candidates:
         _refuse_decimal_commas(name, lines[:_SAMPLE])
-    item = "|".join([NUMBER, *map(re.escape, {*NOT_A_NUMBER, *missing_words(options)} - {""})])
+    missing = list(map(re.escape, missing_words(options) - {""}))
+    item = "|".join([NUMBER, *NOT_A_NUMBER, *missing])
+    letter = "|".join([rf"[^\s{SEPARATORS}]", "NA", *missing])
     by_words = (
         options.symbols == "words" or options.bins is not None or any(len(word) > 1 for word in declared)
     )
     for mark in candidates:
-        if _is_list(text, mark, rf"[^\s{mark}]") or _is_list(text, mark, item):
+        if _is_list(text, mark, letter) or _is_list(text, mark, item):
             return mark
         # A space that follows no separator is the sign of prose.
         if by_words and (" " in taken or not re.search(f"(?<![{mark}]) ", text)):
@@ -33,8 +35,10 @@ def find_separator(name: str, lines: list[str], options: ReadOptions) -> str | N
     if by_words:
         return "\n" if " " in taken else " "
     if not declared:
-        if not text.replace("\n", "").isdigit() and _is_list(text, " ", item):
+        if text and not text.replace("\n", "").isdigit() and _is_list(text, " ", item):
             return " "  # a signed or real number on each line
+        if len(lines) > 1 and "NA" in lines and _is_list(text, " ", letter):
+            return " "
         sample = [line[:10_000].strip() for line in lines[:_SAMPLE]]
         _refuse_table(name, sample)
         _refuse_column(name, sample)
@@ -66,7 +70,7 @@ def _refuse_table(name: str, sample: list[str]) -> None:
         _, alike = Counter(line.count(mark) for line in rows).most_common(1)[0]
         is_regular = alike >= max(5, 0.9 * len(sample)) and len(set(rows)) > 1
         is_tight = not any(f"{mark} " in line or mark not in line[:-1] for line in rows)
-        is_words = re.fullmatch(rf"\w[\w -]*+(?:[{mark}]\w[\w -]*+){{2,}}[{mark}]?", rows[0]) is not None
+        is_words = re.fullmatch(rf"[^{mark}]++(?:[{mark}][^{mark}]++){{2,}}[{mark}]?", rows[0]) is not None
         if (is_regular and len(rows[0].split()) <= 3 * rows[0].count(mark) + 1) or (
             is_tight and (len(rows) > 1 or is_words)
         ):

@@ -22,6 +22,9 @@ def read_text(documents: list[Document], options: ReadOptions) -> Parsed:
     files = [list(map(str.rstrip, document.text.rstrip().split("\n"))) for document in documents]
     blank = sum(lines.count("") for lines in files if lines != [""])
     files = [list(filter(None, lines)) for lines in files]
+    if options.symbols is None and any(" " in document.text for document in documents):
+        unindented = [list(map(str.lstrip, lines, repeat(" "))) for lines in files]
+        files = files if _is_prose(unindented, options) else unindented
     separator = find_separator(name, list(chain.from_iterable(files)), options)
     if separator is None and options.join and _is_prose(files, options):
         files = [[" ".join(lines)] for lines in files]
@@ -45,7 +48,7 @@ def read_text(documents: list[Document], options: ReadOptions) -> Parsed:
 
 
 def _is_prose(files: list[list[str]], options: ReadOptions) -> bool:
-    """Whether a line end stands for a space."""
+    """Whether a space is a symbol, so that an indent counts and a line end stands for one."""
     if options.alphabet is not None:
         return " " in options.alphabet
     return any(map(str.__contains__, chain.from_iterable(files), repeat(" ")))

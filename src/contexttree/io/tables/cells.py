@@ -22,6 +22,9 @@ def states(table: Table, columns: list[int], options: ReadOptions) -> tuple[Toke
         if grid.dtype.kind == "f" or np.ma.is_masked(grid):
             return Tokens(grid.astype(float).filled(np.nan), _NO_LENGTHS, float), []
         return Tokens(grid.data.astype(np.int64), _NO_LENGTHS, int), []
+    for column in columns:
+        if table.kinds[column] in ("list", "array", "struct", "map"):
+            raise table.fault(0, column, "a cell holds many values: pass such a column to ct.Sequences")
     codes, texts = table.factorize(columns)
     meanings = _meanings(table, columns, texts, options)
     if table.is_spelled and options.fold_case is None and options.alphabet is None:
@@ -50,7 +53,9 @@ def identities(table: Table, column: int) -> tuple[np.ndarray, np.ndarray]:
     """The rank of each row's id, and the ids in ascending order."""
     if (ids := _small_integers(table, column)) is not None:  # the usual ids, which need no hashing
         is_used = np.bincount(ids - (least := ids.min())) > 0
-        return (np.cumsum(is_used) - 1)[ids - least], (np.flatnonzero(is_used) + least).astype(str)
+        return (np.cumsum(is_used) - 1)[ids - least], (np.flatnonzero(is_used) + least).astype(str).astype(
+            object
+        )
     codes, texts = table.factorize([column])
     names = np.array(texts, object)
     is_new = np.append(False, names[1:] != names[:-1]) & (names != "")  # spaces around an id do not count
@@ -80,7 +85,9 @@ def _small_integers(table: Table, column: int) -> np.ndarray | None:
 def _meanings(table: Table, columns: list[int], texts: list[str], options: ReadOptions) -> list[Any]:
     if table.is_spelled or all(map(table.is_numeric, columns)):
         return interpret(texts, options)
-    missing = missing_words(options)  # in a typed column a string is itself, even if it spells a number
+    # In a typed column a string is itself, even if it spells a number; but an object column mixes 3 and 3.0.
+    missing, wholes = missing_words(options), {f"{text}.0": text for text in filter(str.isdecimal, texts)}
+    texts = list(map(wholes.get, texts, texts))
     return [None if text in missing else text.lower() if options.fold_case else text for text in texts]
 
 

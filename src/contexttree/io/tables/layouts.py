@@ -82,7 +82,10 @@ def _refuse_totals(table: Table, columns: list[int]) -> None:
 def _wide(table: Table, columns: list[int], roles: dict[str, int], options: ReadOptions) -> Parsed:
     tokens, meanings = cells.states(table, columns, options)
     grid = tokens.values.reshape(-1, len(columns))
-    first, last = (table.header.names[column] for column in (columns[0], columns[-1]))
+    names = [table.header.names[column] for column in columns]
+    first, last = names[0], names[-1]
+    if len(set(names)) < len(set(columns)) and set(map(str, meanings)).issuperset(names):
+        raise DataError(f"the first row of {table.name} holds states, not names: give {flag('no_header')}")
     parsed = Parsed(
         tokens._replace(lengths=np.full(len(grid), len(columns))), f"wide table, columns {first} to {last}"
     )

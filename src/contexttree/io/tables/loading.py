@@ -51,6 +51,8 @@ def _load(source: Any, name: str, database: Any, path: Path, options: ReadOption
         names = list(getattr(source, "column_names", source.columns))
         if not names:
             raise DataError("the data is empty: the table has no column")
+        # From a sample of an object column DuckDB would take 2.5 for an integer, and round it.
+        database.execute(f"SET pandas_analyze_sample = {2**40}")
         database.register("frame", _scannable(source))
         relation = database.table("frame")
     elif is_parquet(source):
@@ -69,7 +71,14 @@ def _load(source: Any, name: str, database: Any, path: Path, options: ReadOption
 
 def _scannable(frame: Any) -> Any:
     if hasattr(frame, "iloc"):
-        return frame.set_axis([f"c{column}" for column in range(frame.shape[1])], axis=1)
+        frame = frame.set_axis([f"c{column}" for column in range(frame.shape[1])], axis=1)
+        # DuckDB knows neither periods nor intervals, such as pandas.cut makes.
+        kinds = {
+            name: str(getattr(kind, "categories", frame[name]).dtype) for name, kind in frame.dtypes.items()
+        }
+        return frame.astype(
+            {name: "string" for name in kinds if kinds[name].startswith(("period", "interval"))}
+        )
     if not hasattr(frame, "__arrow_c_stream__"):
         raise DataError(f"cannot read a {type(frame).__name__}: collect it into a data frame first")
     return _ArrowStream(frame)

@@ -25,7 +25,7 @@ def sort_key(table: Table, column: int, date_format: str | None) -> np.ndarray:
         typed = table.fetch(f"c{column}")
         if (is_blank := np.ma.getmaskarray(typed) | (typed.data != typed.data)).any():
             raise table.fault(int(is_blank.argmax()), column, "the order is missing")
-        return _as_integers(typed.data) if typed.dtype.kind == "f" else typed.data.astype(np.int64)
+        return _as_integers(typed.data) if typed.dtype.kind in "fu" else typed.data.astype(np.int64)
     if date_format or not is_number(table.cell(0, column)):
         return _moments(table, column, date_format)
     values = numbers(table, column)

@@ -55,7 +55,7 @@ class Table:
         """SQL for a column's cells as text."""
         if self.kinds[column] in ("float", "double"):
             return rf"nullif(regexp_replace(c{column}::VARCHAR, '\.0$', ''), 'nan')"
-        return f"c{column}::VARCHAR"
+        return f"c{column}::INTEGER::VARCHAR" if self.kinds[column] == "boolean" else f"c{column}::VARCHAR"
 
     def factorize(self, columns: list[int]) -> tuple[np.ndarray, list[str]]:
         """A number for each cell, row after row, and the text that each number stands for.
