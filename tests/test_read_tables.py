@@ -171,7 +171,10 @@ def test_typed_cells(tmp_path):
     book = openpyxl.Workbook()
     for row in (["A title"], ["id", 1993, 1994], [7, "x,1.0,y", 2]):
         book.active.append(row)
+    book.create_sheet("Read me", 0).append(["Notes"])
     book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ct.DataError, match=r"has the sheets \['Read me', 'Sheet'\]"):
+        ct.read(tmp_path / "a.xlsx")
     data = ct.read(tmp_path / "a.xlsx", columns="1993:1994", id="id")
     assert (lists(data), data.names.tolist(), data.origin.skipped_rows) == ([["x,1.0,y", "2"]], ["7"], 1)
 
@@ -204,6 +207,7 @@ def test_weights_frequencies_and_labels(read):
         ("id,a,b\n1,2,3\nTotal,2,3\n", {"columns": "a:b"}, "row 3.*totals"),
         ('state\nup\n"down\nup\n', {}, "quotation mark"),
         ("x,y,x\ny,y,x\n", {"columns": ":"}, "holds states, not names.*--no-header"),
+        ("id,time,event\n1,1/13/69,a\n1,1/13/68,b\n", LONG, "century of '1/13/68'"),
         ("", LONG, "empty"),
         ("state\nup\n\ndown\n", {}, "row 3 is empty"),
         ("a,a\nx,y\n", {"symbol": "a"}, "2 columns called 'a'"),

@@ -60,7 +60,7 @@ def _load(source: Any, name: str, database: Any, path: Path, options: ReadOption
         relation = database.read_parquet(str(path))
         names = relation.columns
     elif is_spreadsheet(source):
-        text = sheet_as_text(source, options.sheet)
+        text = sheet_as_text(source, options)
         return load_delimited(name, text, database, path, replace(options, separator=","))
     else:
         return load_delimited(name, source.text, database, path, options)

@@ -16,6 +16,7 @@ _DAYS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%y-%m-%d", "%Y.%m.%d", "%Y-%m", "%Y/%m", "%m/%Y"),
 ]  # fmt: skip
 _TIMES = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
+_HALF_A_CENTURY = 50 * 365 * 86_400 * 10**6
 _YEAR_1000 = np.datetime64("1000", "us").astype(np.int64)
 
 
@@ -81,6 +82,11 @@ def _moments(table: Table, column: int, date_format: str | None) -> np.ndarray:
         problem = f"{cell!r:.60} is not a number or a date like the others: mend it, or give a {flag('date_format')}"
         raise table.fault(furthest, column, problem if cell else "the order is missing")
     (name, moments), *rivals = fitting.items()
+    if "%y" in name and not date_format and np.ptp(moments) > _HALF_A_CENTURY:
+        cell = table.cell(row := int(moments.argmax()), column)
+        raise table.fault(
+            row, column, f"the century of {cell!r} is unclear: write the years with four digits"
+        )
     for other, rival in rivals:
         if (differs := moments != rival).any():
             cell = table.cell(row := int(differs.argmax()), column)
