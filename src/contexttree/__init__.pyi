@@ -1,3 +1,7 @@
+from .compression.streams import compress as compress
+from .compression.streams import compress_stream as compress_stream
+from .compression.streams import decompress as decompress
+from .compression.streams import decompress_stream as decompress_stream
 from .counting.counts import Counts as Counts
 from .counting.counts import count as count
 from .counting.cut import Cut as Cut

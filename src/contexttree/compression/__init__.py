@@ -1,0 +1,1 @@
+"""Real bytes from an arithmetic coder driven by a mixture over the depths of a context tree."""
