@@ -24,6 +24,8 @@ for verb, purpose in {
     "show": "Print a saved model.",
     "sample": "Draw a new sequence from a saved model.",
     "score": "Measure how well a saved model predicts new data.",
+    "compress": "Compress a file with a mixture of context trees.",
+    "decompress": "Restore a file that compress made.",
 }.items():
     app.command(f"contexttree.cli.{verb}:{verb}", name=verb, help=purpose)
 

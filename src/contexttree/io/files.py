@@ -76,8 +76,8 @@ class Document:
 
 
 @contextmanager
-def replacing(place: Place) -> Iterator[BinaryIO]:
-    """Write a file whole or not at all, compressed if its name says so."""
+def replacing(place: Place, *, verbatim: bool = False) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all, compressed if its name says so and not `verbatim`."""
     from xopen import xopen
 
     given = Path(place)
@@ -92,7 +92,7 @@ def replacing(place: Place) -> Iterator[BinaryIO]:
             draft.touch(exist_ok=False)
             if path.exists():
                 shutil.copymode(path, draft)
-            with xopen(draft, "wb", threads=0) as file:
+            with draft.open("wb") if verbatim else xopen(draft, "wb", threads=0) as file:
                 yield file
             with draft.open("ab") as file:
                 os.fsync(file.fileno())
