@@ -22,7 +22,7 @@ _STATE = np.dtype(
 
 class Past(NamedTuple):
     state: np.ndarray
-    """One record, whose fields docs/compression.md explains."""
+    """One record. docs/compression.md defines its fields."""
     text: np.ndarray
     """The bytes so far, without the line breaks that only wrap a long sequence."""
     sightings: np.ndarray
@@ -62,6 +62,7 @@ def remember(past: Past, byte: int) -> None:
     elif not is_break:
         state.column += 1
 
+    # Depths 1, 2, 3 and 5; back to the start of this word and of the one before; the place in the line.
     keys, gap = past.keys, 0 if state.letters else byte + 1
     keys[0] = byte
     keys[1] = state.recent & unsigned(0xFFFF)
@@ -75,9 +76,9 @@ def remember(past: Past, byte: int) -> None:
 @helper
 def _extend(past: Past, byte: int) -> None:
     state: Any = past.state[0]
-    if state.match:
+    if state.match:  # a match outlives a miss, since repeats carry mutations
         is_hit = _unwrapped(past.text[state.match]) == _unwrapped(byte)
-        state.trust = min(state.trust + 1, MAX_TRUST) if is_hit else state.trust >> 2
+        state.trust = min(state.trust + 1, MAX_TRUST) if is_hit else 3 * state.trust >> 2
         state.misses = (2 * state.misses + (not is_hit)) & 7
         state.match += 1
     past.text[state.kept] = byte
