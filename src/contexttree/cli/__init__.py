@@ -34,6 +34,8 @@ for verb, purpose in {
     "predict": "Give the likeliest next symbols after a past.",
     **_ANALYSES,
     "study": "Measure by simulation how often each method finds the true tree.",
+    "compress": "Compress a file with a mixture of context trees.",
+    "decompress": "Restore a file that compress made.",
 }.items():
     app.command(
         f"contexttree.cli.{'analyses' if verb in _ANALYSES else verb}:{verb}", name=verb, help=purpose

@@ -1,33 +1,11 @@
 """The commands that count some data and answer with a table."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, Any, Literal
-
-from cyclopts import Parameter
+from typing import Any, Literal
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, Reading, begin, read_data
+from contexttree.cli.common import Counting, Json, Output, Reading, load_data
 from contexttree.cli.methods import Choosing, parse_method
 from contexttree.cli.tables import emit_table
-
-
-@dataclass(frozen=True, kw_only=True)
-class CountFlags:
-    """What to count.
-
-    Args:
-        example: Use the genome of phage lambda, which ships with the package.
-        max_depth: The longest context allowed, or inf. By default no limit, or 10 where trees are mixed.
-        boundary: start uses every symbol; condition skips the first max-depth of each sequence.
-    """
-
-    example: bool = False
-    max_depth: float | None = None
-    boundary: Literal["start", "condition"] | None = None
-
-
-Counting = Annotated[CountFlags | None, Parameter(name="*")]
 
 
 def path(
@@ -49,7 +27,7 @@ def path(
         limit: How many trees to print, smallest first. By default 40.
         output: Write every tree here, as CSV.
     """
-    data, options = _load(files, output, counting, reading)
+    data, options = load_data(files, output, counting, reading)
     table = ct.penalty_path(data, dimension=dimension, min_scale=min_scale, **options).table()
     emit_table(table, output, json, limit=limit, facts=_facts(data))
 
@@ -72,7 +50,7 @@ def compare(
         output: Write the table here, as CSV.
     """
     methods = list(map(parse_method, method)) or None
-    data, options = _load(files, output, counting, reading)
+    data, options = load_data(files, output, counting, reading)
     emit_table(ct.compare_methods(data, methods, folds=folds, **options), output, json, facts=_facts(data))
 
 
@@ -93,7 +71,7 @@ def posterior(
         beta: The prior probability that a node is a leaf. By default 1 - 2^(1-k).
         output: Write the table here, as CSV.
     """
-    data, options = _load(files, output, counting, reading)
+    data, options = load_data(files, output, counting, reading)
     result = ct.posterior(data, beta=beta, **options)
     trees = result.top(top)
     best = trees[0][0].internal_nodes
@@ -138,7 +116,7 @@ def stability(
         output: Write every node here, as CSV.
     """
     method = choosing.build(ignoring="rng") if choosing else None
-    data, options = _load(files, output, counting, reading)
+    data, options = load_data(files, output, counting, reading)
     options |= {
         "resamples": resamples,
         "resampling": resampling,
@@ -167,7 +145,7 @@ def changes(
         beta: The prior probability that a node is a leaf. By default 1 - 2^(1-k).
         output: Write the table here, as CSV.
     """
-    data, options = _load(files, output, counting, reading)
+    data, options = load_data(files, output, counting, reading)
     found = ct.change_points(data, max_changes=max_changes, beta=beta, **options)
     table = ct.Table(
         {
@@ -179,21 +157,6 @@ def changes(
         for change in found
     )
     emit_table(table, output, json, facts={**_facts(data), "Changes": str(len(found))})
-
-
-def _load(
-    files: tuple[str, ...], output: Path | None, flags: CountFlags | None, reading: Any
-) -> tuple[Any, dict[str, Any]]:
-    flags = flags or CountFlags()
-    files += (str(ct.example()),) * flags.example
-    begin(files, output)
-    depth = (
-        int(flags.max_depth)
-        if flags.max_depth is not None and flags.max_depth.is_integer()
-        else flags.max_depth
-    )
-    options = {"max_depth": depth, "boundary": flags.boundary}
-    return read_data(files, reading), {name: value for name, value in options.items() if value is not None}
 
 
 def _facts(data: Any) -> dict[str, str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -34,6 +34,22 @@ class ReadFlags(ReadOptions):
         super().__post_init__()
 
 
+@dataclass(frozen=True, kw_only=True)
+class CountFlags:
+    """What to count.
+
+    Args:
+        example: Use the genome of phage lambda, which ships with the package.
+        max_depth: The longest context allowed, or inf. By default the method's own limit, if it has one.
+        boundary: start uses every symbol; condition skips the first max-depth of each sequence.
+    """
+
+    example: bool = False
+    max_depth: float | None = None
+    boundary: Literal["start", "condition"] | None = None
+
+
+Counting = Annotated[CountFlags | None, Parameter(name="*")]
 Output = Annotated[Path | None, Parameter(alias="-o")]
 Json = Annotated[bool, Parameter(name="--json", help="Print JSON instead of text.")]
 Reading = Annotated[ReadFlags | None, Parameter(name="*", group="Reading the data")]
@@ -63,6 +79,21 @@ def read_data(files: Sequence[str], reading: ReadOptions | None, like: Any = Non
     if bins := options.get("bins"):
         options["bins"] = int(bins) if bins.isdecimal() else bins.strip(",").split(",")
     return ct.read(list(files) or "-", like=like, **options)
+
+
+def load_data(
+    files: Sequence[str], output: Path | None, counting: CountFlags | None, reading: ReadOptions | None
+) -> tuple[Any, dict[str, Any]]:
+    """The data, and the options to count it with."""
+    flags = counting or CountFlags()
+    files = [*files, *[str(ct.example())] * flags.example]
+    begin(files, output)
+    depth = flags.max_depth
+    options = {
+        "max_depth": int(depth) if depth is not None and depth.is_integer() else depth,
+        "boundary": flags.boundary,
+    }
+    return read_data(files, reading), {name: value for name, value in options.items() if value is not None}
 
 
 def emit(result: str | bytes, output: Path | None = None) -> None:

@@ -1,45 +1,37 @@
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import quote
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, read_data
+from contexttree.cli.common import Counting, Json, Output, Reading, as_json, begin, emit, load_data
 from contexttree.cli.methods import Choosing
 from contexttree.errors import DataError, OptionError
 
 
 def fit(
     *files: str,
-    example: bool = False,
-    max_depth: float | None = None,
-    boundary: Literal["start", "condition"] = "start",
     output: Output = None,
     json: Json = False,
     choosing: Choosing = None,
+    counting: Counting = None,
     reading: Reading = None,
 ) -> None:
     """Choose a context tree for some data.
 
     Args:
         files: FASTA, FASTQ, text, tables or MIDI, compressed or not. By default, standard input.
-        example: Fit the genome of phage lambda, which ships with the package.
-        max_depth: The longest context allowed, or inf. By default no limit, except for kt.
-        boundary: start uses every symbol; condition skips the first max-depth of each sequence.
         output: Save the model here. With --label, each group's name goes before the extension.
     """
     from contexttree.render.report import report
     from contexttree.render.words import printable
 
-    files += (str(ct.example()),) * example
-    begin(files, output)
     method = choosing.build() if choosing else None
-    depth = int(max_depth) if max_depth is not None and max_depth.is_integer() else max_depth
-    data = read_data(files, reading)
+    data, options = load_data(files, output, counting, reading)
     groups: dict[Any, Any] = {None: data} if data.labels is None else data.groups()
     models = {}
     for label, group in groups.items():
         try:
-            models[label] = ct.fit(group, method, max_depth=depth, boundary=boundary)
+            models[label] = ct.fit(group, method, **options)
         except DataError as error:
             raise DataError(error if label is None else f"group {label!r}: {error}") from None
     if output is not None:
