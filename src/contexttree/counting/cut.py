@@ -30,7 +30,7 @@ class Cut(NamedTuple):
 
     def normalized(self) -> "Cut":
         """With the types that the kernels are compiled for."""
-        return Cut(float(self.min_gain), bool(self.additive), *map(float, self[2:]))  # type: ignore[arg-type]
+        return Cut(float(self.min_gain), bool(self.additive), *map(float, self[2:]))
 
     def covers(self, other: "Cut") -> bool:
         """Whether a tree grown to this cut serves the other."""

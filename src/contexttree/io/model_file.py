@@ -15,6 +15,7 @@ from contexttree.io.files import Document, Place, replacing
 from contexttree.io.options import ReadOptions
 from contexttree.sources.laws import Laws
 from contexttree.sources.model import Fitting, Model
+from contexttree.sources.smoothing import PRIOR
 from contexttree.sources.source import Source
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
@@ -165,6 +166,12 @@ def _build_fitting(part: dict[str, Any]) -> Fitting:
         all(isinstance(text, str) for text in (fitting.method, fitting.boundary, origin.format)),
         "a name is not text",
     )
+    if fitting.smoothing is not None:
+        coefficients = np.array(fitting.smoothing, float)
+        _check(
+            coefficients.shape == PRIOR.shape and (abs(coefficients) < 1e6).all(),
+            "the smoothing is out of range",
+        )
     return fitting
 
 

@@ -43,7 +43,7 @@ class MAP(Method):
 
 @dataclass(frozen=True)
 class Certified(Criterion):
-    """The tree that holds no false context, with probability 1 − alpha at any sample size. By default within depth 10."""
+    """The tree without a false context, with probability 1 − alpha at any n. By default within depth 10."""
 
     alpha: float = 0.05
 

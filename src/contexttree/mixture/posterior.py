@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -58,9 +58,7 @@ class Posterior:
         queue: list[tuple[float, tuple[Codes, ...]]] = [(0.0, ())]
         while queue and len(results) < j:
             cost, reversals = heapq.heappop(queue)
-            chosen, choices = self._grow(
-                lambda word, node: (self._margin(word, node) > 0) != (word in reversals)
-            )  # noqa: B023
+            chosen, choices = self._grow(partial(self._splits_after, reversals))
             score = float(self._best.values[0]) - cost
             selection = Selection(
                 keep(chosen, chosen.tree.internal, bic_price(chosen.n, chosen.k)), score, {}
@@ -140,6 +138,9 @@ class Posterior:
     @cached_property
     def _best(self) -> Pruned:
         return prune(self._nodes.tree, self._prior.scores(self._nodes))
+
+    def _splits_after(self, reversals: tuple[Codes, ...], word: Codes, node: int) -> bool:
+        return (self._margin(word, node) > 0) != (word in reversals)
 
     def _margin(self, word: Codes, node: int) -> float:
         """How much better the best subtree is than a leaf; not above 0 where `MAP` prunes."""

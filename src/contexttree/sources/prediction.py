@@ -116,7 +116,7 @@ class Score:
         )
 
     def __repr__(self) -> str:
-        return f"<Score: {self.log_loss:.6g} bits a symbol, perplexity {self.perplexity:.6g}, accuracy {self.accuracy:.4g}>"
+        return f"<Score: {self.log_loss:.6g} bits a symbol, accuracy {self.accuracy:.4g}>"
 
     @cached_property
     def _guesses(self) -> np.ndarray:

@@ -119,7 +119,7 @@ class Source(Process):
         )
 
     def score(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> Score:
-        """Log-loss, perplexity and accuracy on new data, also by sequence and by position. A model is smoothed first."""
+        """Log-loss, perplexity and accuracy: in all, by sequence and by position. A model is smoothed first."""
         data, source = self.encode(x, unknown), self._for_new_data
         codes, first = self._continued(data, past)
         logs = np.concatenate([[0.0], *source._score(codes, first, np.asarray)])[: len(data.codes)]
