@@ -1,0 +1,4 @@
+from .canvas import save as save
+from .studies import deviation as deviation
+from .studies import errors as errors
+from .studies import study as study
