@@ -5,6 +5,7 @@ from typing import Any, Literal
 import contexttree as ct
 from contexttree.cli.common import Counting, Json, Output, Reading, load_data
 from contexttree.cli.methods import Choosing, parse_method
+from contexttree.cli.pictures import emit_picture, refuse_picture, wants_picture
 from contexttree.cli.tables import emit_table
 
 
@@ -25,11 +26,15 @@ def path(
         dimension: What the penalty charges for. By default the complete tree's leaves.
         min_scale: Where to stop. By default 0.1.
         limit: How many trees to print, smallest first. By default 40.
-        output: Write every tree here, as CSV.
+        output: Write every tree here, as CSV; or a picture to .png, .svg or .pdf.
     """
+    draws = wants_picture(output, json)
     data, options = load_data(files, output, counting, reading)
-    table = ct.penalty_path(data, dimension=dimension, min_scale=min_scale, **options).table()
-    emit_table(table, output, json, limit=limit, facts=_facts(data))
+    trees = ct.penalty_path(data, dimension=dimension, min_scale=min_scale, **options)
+    if draws:
+        emit_picture(ct.plot.path(trees), output)
+    else:
+        emit_table(trees.table(), output, json, limit=limit, facts=_facts(data))
 
 
 def compare(
@@ -49,6 +54,7 @@ def compare(
         folds: Into how many parts to cut the data. By default 5.
         output: Write the table here, as CSV.
     """
+    refuse_picture(output)
     methods = list(map(parse_method, method)) or None
     data, options = load_data(files, output, counting, reading)
     emit_table(ct.compare_methods(data, methods, folds=folds, **options), output, json, facts=_facts(data))
@@ -71,6 +77,7 @@ def posterior(
         beta: The prior probability that a node is a leaf. By default 1 - 2^(1-k).
         output: Write the table here, as CSV.
     """
+    refuse_picture(output)
     data, options = load_data(files, output, counting, reading)
     result = ct.posterior(data, beta=beta, **options)
     trees = result.top(top)
@@ -115,6 +122,7 @@ def stability(
         limit: How many nodes to print. By default 40.
         output: Write every node here, as CSV.
     """
+    refuse_picture(output)
     method = choosing.build(ignoring="rng") if choosing else None
     data, options = load_data(files, output, counting, reading)
     options |= {
@@ -143,10 +151,14 @@ def changes(
         files: The data. By default, standard input.
         max_changes: The most to look for. By default 20.
         beta: The prior probability that a node is a leaf. By default 1 - 2^(1-k).
-        output: Write the table here, as CSV.
+        output: Write the table here, as CSV; or a picture to .png, .svg or .pdf.
     """
+    draws = wants_picture(output, json)
     data, options = load_data(files, output, counting, reading)
     found = ct.change_points(data, max_changes=max_changes, beta=beta, **options)
+    if draws:
+        emit_picture(ct.plot.changes(found), output)
+        return
     table = ct.Table(
         {
             "segment_starts_at": change.index + 1,

@@ -1,8 +1,10 @@
 import math
+import sys
 from typing import Literal
 
 import contexttree as ct
 from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, parse_past, read_data
+from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.cli.tables import emit_table
 from contexttree.errors import OptionError
 
@@ -12,7 +14,10 @@ def score(
     /,
     *files: str,
     by: Literal["sequence", "position"] | None = None,
+    diagnose: Literal["residuals", "calibration", "confusion"] | None = None,
     worst: int | None = None,
+    forecast: str | None = None,
+    window: int | None = None,
     past: str | None = None,
     output: Output = None,
     json: Json = False,
@@ -24,21 +29,45 @@ def score(
         model: A file from fit -o.
         files: The new data. By default, standard input.
         by: Give a row for each sequence or position, instead of the totals.
+        diagnose: Give this table, instead of the totals.
         worst: Give only this many rows, the most surprising first.
+        forecast: For calibration, the symbol whose forecasts to check. By default each position's likeliest.
+        window: For a picture, how many positions to average over. By default a hundredth of them.
         past: The history before the data: characters, or symbols separated by spaces or commas.
         output: Write here instead of to standard output; rows are written as CSV.
+            A .png, .svg or .pdf file gets the surprise along the data.
     """
     from dataclasses import asdict
 
     from contexttree.render.summary import describe_data, list_facts
 
-    if worst is not None and by is None:
-        raise OptionError("--worst needs --by sequence or --by position")
+    draws = wants_picture(output, json)
+    for is_wrong, message in [
+        (draws + bool(by) + bool(diagnose) > 1, "choose one of --by, --diagnose and a picture"),
+        (
+            worst is not None and not by and diagnose != "residuals",
+            "--worst needs --by, or --diagnose residuals",
+        ),
+        (forecast is not None and diagnose != "calibration", "--forecast needs --diagnose calibration"),
+        (window is not None and not draws, "--window needs a picture: -o with .png, .svg or .pdf"),
+    ]:
+        if is_wrong:
+            raise OptionError(message)
     begin([model, *files], output)
     source = ct.load(model)
     data = read_data(files, reading, like=source)
     result = source.score(data, past=parse_past(past, source))
-    if by is not None:
+    if draws:
+        emit_picture(ct.plot.surprise(result, window=window), output)
+    elif diagnose == "residuals":
+        emit_table(result.residuals(sys.maxsize if worst is None else worst), output, json, limit=worst or 40)
+    elif diagnose is not None:
+        emit_table(
+            result.confusion() if diagnose == "confusion" else result.calibration(symbol=forecast),
+            output,
+            json,
+        )
+    elif by is not None:
         emit_table(getattr(result, f"by_{by}")(worst), output, json)
     elif json:
         figures = {

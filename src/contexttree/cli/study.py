@@ -6,6 +6,7 @@ from cyclopts import Parameter
 import contexttree as ct
 from contexttree.cli.common import Json, Output, begin
 from contexttree.cli.methods import parse_method
+from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.cli.tables import emit_table
 from contexttree.errors import OptionError
 
@@ -35,9 +36,10 @@ def study(
         truncate: Compare the trees truncated at this depth.
         alpha: The intervals miss with at most this probability. By default 0.05.
         rng: A seed, to get the same table again.
-        output: Write every column here, as CSV.
+        output: Write every column here, as CSV; or the error curves to .png, .svg or .pdf.
     """
     begin(sources, output)
+    draws = wants_picture(output, json)
     try:
         lengths = [int(float(size)) for size in sizes.split(",")]
         depth = None if max_depth is None else _parse_depth(max_depth)
@@ -56,6 +58,9 @@ def study(
         alpha=alpha,
         rng=rng,
     )
+    if draws:
+        emit_picture(ct.plot.study(table), output)
+        return
     brief = [
         "source",
         "n",

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from contexttree.cli.common import as_json, emit
+from contexttree.cli.pictures import refuse_picture
 from contexttree.errors import require_whole
 
 
@@ -15,14 +16,21 @@ def emit_table(
     shown: Any = None,
     limit: int | None = None,
     facts: dict[str, str] | None = None,
+    total: int | None = None,
 ) -> None:
-    """`shown`, `limit` and the `facts` above the table are for the terminal alone."""
+    """`shown`, `limit` and the `facts` above the table are for the terminal alone. So is the `total` of
+    rows, if the table has only those to print.
+    """
     from contexttree.render.summary import list_facts
 
+    refuse_picture(output)
     if json:
         emit(
             as_json(
-                [{name: None if value == math.inf else value for name, value in row.items()} for row in table]
+                [
+                    {name: None if value in (math.inf, -math.inf) else value for name, value in row.items()}
+                    for row in table
+                ]
             ),
             output,
         )
@@ -33,5 +41,6 @@ def emit_table(
             require_whole("limit", limit, 1)
         rows = type(table)((table if shown is None else shown)[:limit])
         parts = ["\n".join(list_facts(facts or {})), str(rows) if rows else ""]
-        parts += [f"{len(table) - len(rows):,} more rows: -o writes them all."] * (len(rows) < len(table))
-        emit("\n\n".join(filter(None, parts)))
+        more = (total or len(table)) - len(rows)
+        parts += [f"{more:,} more rows: -o writes them all."] * (more > 0)
+        emit("\n\n".join(filter(None, parts)) or str(rows))

@@ -11,6 +11,7 @@ from contexttree.counting.cut import Cut
 from contexttree.errors import OptionError, require_choice, require_positive
 from contexttree.estimators.method import Criterion, Selection, bic_price
 from contexttree.estimators.pruning import TIE, Scores
+from contexttree.runtime.interpreting import quickest
 from contexttree.runtime.jit import kernel
 from contexttree.trees.count_tree import CountTree
 
@@ -98,7 +99,7 @@ class Context(Criterion):
         else:
             counts, differences = nodes.counts, np.zeros(len(nodes.tree))
             ranked = np.lexsort((-nodes.probabilities, counts.owners))
-            _sup_distances(
+            quickest(_sup_distances, 3 * len(ranked))(
                 nodes.tree.parent,
                 counts.offsets,
                 nodes.probabilities,

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import fields, is_dataclass
+from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -41,10 +42,15 @@ class Method(ABC):
         given: list[Any] = (
             [(f.name, getattr(self, f.name), f.default) for f in fields(self)] if is_dataclass(self) else []
         )
-        options = [
-            f"{name}={getattr(v, '__name__', None) or repr(v)}" for name, v, default in given if v != default
-        ]
+        options = [f"{name}={_literal(value)}" for name, value, default in given if value != default]
         return f"{type(self).__name__}({', '.join(options)})"
+
+
+def _literal(value: Any) -> str:
+    """Numbers and text of any type are written plainly, so that an explanation can read them back."""
+    if isinstance(value, Real):
+        return repr(int(value) if isinstance(value, Integral) else float(value))
+    return getattr(value, "__name__", None) or repr(str(value) if isinstance(value, str) else value)
 
 
 class Criterion(Method):

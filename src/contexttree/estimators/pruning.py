@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from contexttree.runtime.interpreting import quickest
 from contexttree.runtime.jit import kernel
 from contexttree.trees.tree import Tree
 
@@ -34,7 +35,7 @@ class Pruned(NamedTuple):
 def prune(tree: Tree, scores: Scores, mix: bool = False) -> Pruned:
     """With `mix` the scores are logarithms, and the two terms are added instead of the larger being kept."""
     pruned = Pruned(np.array(scores.leaf, float), np.array(scores.split, float), np.array(tree.internal))
-    _prune(tree.parent, mix, *pruned)
+    quickest(_prune, len(tree))(tree.parent, mix, *pruned)
     return pruned
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from contexttree.errors import DataError, require_choice
-from contexttree.plot.canvas import POINTS, Axes, Figure, axes, extremes, literal, plt, title
+from contexttree.plot.canvas import POINTS, Axes, Figure, axes, extremes, literal, picture, plt, title
 from contexttree.render.colours import BLUE, GREY, PALE, colour
 from contexttree.theory.deviation import Deviation
 
@@ -26,6 +26,7 @@ _MARKERS = "os^Dv<>PX"
 _DASHES = ("-", "--", ":", "-.")
 
 
+@picture
 def errors(
     table: Study,
     quantity: str = "error",
@@ -57,7 +58,11 @@ def errors(
             index = every_method.index(method_name)
             ax.fill_between(sizes, low, high, color=colour(index), alpha=0.15, linewidth=0)
             # Hollow markers of different shapes stay visible where curves coincide.
-            style = {"marker": _MARKERS[index % len(_MARKERS)], "markerfacecolor": "none", "markersize": 5.5}
+            style: Any = {
+                "marker": _MARKERS[index % len(_MARKERS)],
+                "markerfacecolor": "none",
+                "markersize": 5.5,
+            }
             lines += ax.plot(sizes, middle, color=colour(index), linestyle=_DASHES[dashes % 4], **style)
             labels.append(literal(f"{method_name}, {name}" if len(sources) > 1 else method_name))
     ax.set(xscale="log", xlabel="sample size n", ylabel=QUANTITIES[quantity])
@@ -79,6 +84,7 @@ def errors(
     return ax
 
 
+@picture
 def study(
     table: Study,
     quantities: Names = ("under", "over", "kl_risk"),
@@ -106,6 +112,7 @@ def study(
     return figure
 
 
+@picture
 def deviation(paths: Deviation | Iterable[Deviation], *, ax: Axes | None = None) -> Axes:
     """Z_t against the number of visits, in its iterated-logarithm envelope.
 
@@ -124,7 +131,7 @@ def deviation(paths: Deviation | Iterable[Deviation], *, ax: Axes | None = None)
     ax.axhline(0, color=GREY, linewidth=0.6)
     for number, run in enumerate(runs):
         kept = extremes(run.z, np.unique(edges.clip(max=len(run.z))))
-        style = {"linewidth": 0.6, "alpha": 0.25, "zorder": 1.5} if number else {"linewidth": 1.1}
+        style: Any = {"linewidth": 0.6, "alpha": 0.25, "zorder": 1.5} if number else {"linewidth": 1.1}
         ax.plot(kept + 1, run.z[kept], color=BLUE, label="" if number else "$Z_t$", **style)
     band.set_label(r"$\pm\sqrt{2p(1-p)\,\ln\ln N_t(s)}$")
     ax.set(xscale="log", xlabel="visits to the context, $N_t(s)$", ylabel="$Z_t$")

@@ -1,1 +1,1 @@
-"""Sources and results as text."""
+"""Sources and results as text, graphs and HTML."""

@@ -8,3 +8,9 @@ INK, GREY, PALE = "#222222", "#6f6f6f", "#d4d4d4"
 def colour(code: int) -> str:
     """By place in the alphabet, so that a symbol keeps it from view to view. Past eight they repeat."""
     return PALETTE[code % len(PALETTE)]
+
+
+def ink_on(fill: str) -> str:
+    """The colour of text that stands on this one."""
+    red, green, blue = bytes.fromhex(fill[1:])
+    return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#ffffff"

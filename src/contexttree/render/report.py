@@ -1,18 +1,18 @@
 """A source or a model as plain data, for programs."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from contexttree.data.alphabet import Marker
-from contexttree.render.outline import Intervals
+from contexttree.data.alphabet import Marker, Word
 
 if TYPE_CHECKING:
     from contexttree.sources.source import Source
 
 
-def report(source: "Source", intervals: Intervals = None) -> dict[str, Any]:
+def report(source: "Source", intervals: Mapping[Word, np.ndarray] | None = None) -> dict[str, Any]:
     tree, alphabet = source.tree, source.alphabet
     facts: dict[str, Any] = {
         "alphabet": alphabet,

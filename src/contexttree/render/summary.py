@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from contexttree.data.alphabet import Alphabet
 from contexttree.data.summary import DataSummary
-from contexttree.render.outline import Intervals, outline
-from contexttree.render.words import align, count_of, printable, show_symbol
+from contexttree.render.cells import Confidence
+from contexttree.render.outline import outline
+from contexttree.render.view import view
+from contexttree.render.words import align, count_of, printable, shorten, show_symbol
 
 if TYPE_CHECKING:
     from contexttree.sources.source import Source
@@ -15,20 +17,29 @@ LIMIT = 45
 """Nodes shown by default."""
 
 
-def describe(source: "Source", limit: int = LIMIT, intervals: Intervals = None) -> str:
-    facts = {"Alphabet": describe_alphabet(source.alphabet), "Tree": _tree(source)}
+def describe(
+    source: "Source", limit: int = LIMIT, confidence: Confidence = None, context: Any = (), bars: bool = False
+) -> str:
+    """With `bars`, for a terminal that shows colours."""
+    table = outline(source, view(source, limit, context), confidence, bars)
+    return "\n".join([*list_facts(facts_of(source)), "", *table])
+
+
+def facts_of(source: "Source") -> dict[str, str]:
+    alphabet, tree = describe_alphabet(source.alphabet), describe_tree(source)
     model: Any = source if hasattr(source, "fitting") else None
-    if model:
-        data = describe_data(model.fitting.data)
-        facts = {
-            "Data": data,
-            "Alphabet": facts["Alphabet"],
-            **_method(model),
-            "Tree": facts["Tree"],
-            "Fit": _fit(model),
-        }
-    lines = list_facts(facts)
-    return "\n".join([*lines, "", *outline(source, model.nodes.totals if model else None, limit, intervals)])
+    if not model:
+        return {"Alphabet": alphabet, "Tree": tree}
+    data = describe_data(model.fitting.data)
+    return {"Data": data, "Alphabet": alphabet, **_method(model), "Tree": tree, "Fit": _fit(model)}
+
+
+def headline(source: Any) -> str:
+    """For the title of a picture."""
+    size = f"{count_of(source.n_leaves, 'leaf', 'leaves')}, depth {source.depth:,}"
+    if not hasattr(source, "fitting"):
+        return f"A source with {size}"
+    return f"{shorten(source.method, 60)} on {count_of(source.n, 'symbol')}: {size}"
 
 
 def list_facts(facts: dict[str, str]) -> list[str]:
@@ -68,7 +79,7 @@ def _method(model: Any) -> dict[str, str]:
     return facts
 
 
-def _tree(source: "Source") -> str:
+def describe_tree(source: "Source") -> str:
     tree = source.tree
     starts = int(tree.is_marker.sum())
     unstored = tree.size - (int((~tree.internal).sum()) - starts)

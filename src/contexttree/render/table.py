@@ -4,7 +4,10 @@ import csv
 import io
 from typing import Any
 
-from contexttree.render.words import align, printable
+from contexttree.render.markup import escape
+from contexttree.render.words import align, printable, show_number, show_symbol
+
+_NOTEBOOK_ROWS = 40
 
 
 class Table(list[dict[str, Any]]):
@@ -34,13 +37,26 @@ class Table(list[dict[str, Any]]):
         texts = [i for i, value in enumerate(self[0].values()) if isinstance(value, str)]
         return "\n".join(align([list(map(_cell, row)) for row in [self[0], *map(dict.values, self)]], texts))
 
+    def _repr_html_(self) -> str:
+        def row(values: Any, tag: str) -> str:
+            return "<tr>" + "".join(f"<{tag}>{escape(_cell(value))}</{tag}>" for value in values) + "</tr>"
+
+        body = "".join(row(values.values(), "td") for values in self[:_NOTEBOOK_ROWS])
+        more = f"<p>{len(self) - _NOTEBOOK_ROWS:,} more rows.</p>" * (len(self) > _NOTEBOOK_ROWS)
+        return f"<table><thead>{row(self[0], 'th')}</thead>{body}</table>{more}" if self else str(self)
+
 
 def _cell(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:,.1f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+        return show_number(value)
+    if isinstance(value, str) and value.isspace():
+        return show_symbol(value)
     return "–" if value is None else f"{value:,}" if type(value) is int else printable(str(value))
 
 
 def _inert(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in ("=", "+", "-", "@") else value
+    """A spreadsheet would run text that starts like a formula, and a terminal would obey an escape code."""
+    if not isinstance(value, str):
+        return value
+    text = value if value.isprintable() and not value.isspace() else _cell(value)
+    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text

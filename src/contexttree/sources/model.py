@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from contexttree.sources.source import Source
 from contexttree.sources.tuning import smooth
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.word_map import WordMap
+
+if TYPE_CHECKING:
+    from contexttree.explanation.explain import Explanation
 
 
 @dataclass(frozen=True)
@@ -134,14 +137,7 @@ class Model(Source):
             bound: "mixture" holds at every sample size at once; "peeling" treats each symbol apart, and is
                 narrower for large alphabets.
         """
-        require_level(alpha)
-        require_choice("bound", bound, get_args(Bound))
-        if self.fitting.data.weighting == "weights":
-            raise OptionError("intervals need whole counts, and this model was fitted with weights")
-        is_selected = self.fitting.details.get("tree") != "given"
-        radius = radii(self.nodes, alpha, bound, is_selected, has_markers=self.boundary == "start")
-        counts = self.nodes.counts
-        divergences = radius / np.maximum(counts.totals, 1e-300)
+        counts, divergences = self.nodes.counts, self._divergences(alpha, bound)
         seen = kl_interval(self.nodes.probabilities, divergences[counts.owners])
 
         def of(node: int) -> np.ndarray:
@@ -151,6 +147,25 @@ class Model(Source):
             return ends
 
         return WordMap(self.alphabet, self.tree, ~self.tree.internal, of)
+
+    def interval_ends(
+        self, nodes: np.ndarray, estimates: np.ndarray, alpha: float, bound: Bound
+    ) -> np.ndarray:
+        """The `intervals` around a row of estimates for each of these nodes, along a new last axis."""
+        return kl_interval(estimates, self._divergences(alpha, bound)[nodes, None])
+
+    def explain(self, context: Any = (), data: Data = None, *, method: Any = None) -> "Explanation":
+        """Why a node was split, or was not.
+
+        Args:
+            context: The node, oldest symbol first. By default the root.
+            data: The training data, or its `Counts`. A model holds nothing below its leaves, so it takes
+                this to weigh a leaf or a pruned node.
+            method: The criterion that chose the tree, if it is one of your own.
+        """
+        from contexttree.explanation.explain import explain
+
+        return explain(self, context, data, method)
 
     def truncate(self, depth: int) -> "Model":
         """The maximum-likelihood model on this tree, cut at `depth`."""
@@ -168,6 +183,16 @@ class Model(Source):
     def _for_new_data(self) -> Source:
         tuned = self.fitting.smoothing
         return Source(smooth(self.nodes, None if tuned is None else np.array(tuned)), self.alphabet)
+
+    def _divergences(self, alpha: float, bound: Bound) -> np.ndarray:
+        """For each stored node, how far its `intervals` reach from the estimate, in KL divergence."""
+        require_level(alpha)
+        require_choice("bound", bound, get_args(Bound))
+        if self.fitting.data.weighting == "weights":
+            raise OptionError("intervals need whole counts, and this model was fitted with weights")
+        is_selected = self.fitting.details.get("tree") != "given"
+        radius = radii(self.nodes, alpha, bound, is_selected, has_markers=self.boundary == "start")
+        return radius / np.maximum(self.nodes.totals, 1e-300)
 
     def _parts(self) -> tuple[Any, ...]:
         return self.nodes, self.alphabet, self.fitting

@@ -3,14 +3,17 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from contexttree.data.sequences import Sequences
 from contexttree.errors import DataError, require_whole
+from contexttree.render.contexts import spell, symbol_code, whole
 from contexttree.render.table import Table
-from contexttree.render.words import show_word
+from contexttree.render.words import show_word, spellings
 from contexttree.sources.laws import Laws
+from contexttree.trees.rows import Rows, sum_by_key
 
 MAX_PROBABILITIES = 500_000_000
 MAX_ROWS = 10_000_000
@@ -115,15 +118,103 @@ class Score:
             bits=0.0 - self._logs[places] / math.log(2),
         )
 
+    def residuals(self, worst: int | None = None) -> Table:
+        """For each context and symbol: its `observed` and `expected` counts, and Pearson's `residual`.
+
+        Under the right law a residual is about standard normal, once the expected count is above 5 or so.
+        Over more than 32 symbols, a context's rows are its 32 likeliest symbols and those that follow it.
+
+        Args:
+            worst: Only so many rows, by falling absolute residual.
+        """
+        events, k, alphabet = self._events, self._laws.tree.k, self.data.alphabet
+        reached = np.flatnonzero(events.sizes)
+        likely = likeliest(self._laws, reached, 32)[0] + k * reached[:, None]
+        nodes, symbols = np.divmod(np.union1d(events.keys, likely), k)
+        chances = self._laws.at(nodes, symbols)
+        observed, expected = events.at(nodes, symbols), events.totals[nodes] * chances
+        with np.errstate(divide="ignore", invalid="ignore"):  # a source may be certain, rightly or not
+            residuals = (observed - expected) / np.sqrt(expected * (1 - chances))
+        residuals[observed == expected] = 0
+        rows = _choose(abs(residuals), worst)
+        distinct, slots = np.unique(nodes[rows], return_inverse=True)
+        return Table.of(
+            context=np.array(spell(alphabet, self._laws.tree, distinct), object)[slots],
+            symbol=alphabet.array[symbols[rows]],
+            observed=whole(observed[rows]),
+            expected=expected[rows],
+            residual=residuals[rows],
+        )
+
+    def calibration(self, bins: int = 10, symbol: Any = None) -> Table:
+        """Whether forecasts come true as often as they say: a row for each class of probability that has any.
+
+        Args:
+            bins: Into how many equal classes to cut the probabilities.
+            symbol: Whose forecasts. By default, those of each position's likeliest symbol.
+        """
+        require_whole("bins", bins, 1)
+        events = self._events
+        nodes = np.flatnonzero(events.sizes)
+        if symbol is None:
+            symbols = self._guess_at[nodes].astype(np.int64)
+        else:
+            symbols = np.full(len(nodes), symbol_code(self.data.alphabet, symbol))
+        chances, totals = self._laws.at(nodes, symbols), events.totals[nodes]
+        classes, slots = np.unique(np.floor(chances * bins + 1e-9).clip(max=bins - 1), return_inverse=True)
+        counts = np.bincount(slots, totals)
+        return Table.of(
+            low=classes / bins,
+            high=(classes + 1) / bins,
+            count=whole(counts),
+            predicted=np.bincount(slots, totals * chances) / counts,
+            observed=np.bincount(slots, events.at(nodes, symbols)) / counts,
+        )
+
+    def confusion(self, top: int = 12) -> Table:
+        """How often each symbol came (a row) when each was the likeliest (a column).
+
+        Args:
+            top: Only the commonest symbols get their own row and column; the others share those of "…".
+        """
+        require_whole("top", top, 1)
+        events, k, names = self._events, self._laws.tree.k, spellings(self.data.alphabet)
+        kept = np.sort(np.argsort(-np.bincount(events.symbols, events.values, k), kind="stable")[:top])
+        labels, places = [names[code] for code in kept] + ["…"] * (top < k), np.full(k, len(kept))
+        if len(labels) ** 2 > MAX_ROWS:
+            raise DataError(f"that is {len(labels) ** 2:,} counts, and the limit is {MAX_ROWS:,}: lower top")
+        places[kept] = np.arange(len(kept))
+        matrix = np.zeros((len(labels), len(labels)))
+        np.add.at(matrix, (places[self._guess_at[events.owners]], places[events.symbols]), events.values)
+        columns = {f"predicted {label}": column for label, column in zip(labels, whole(matrix), strict=True)}
+        return Table.of(actual=labels, **columns)
+
     def __repr__(self) -> str:
         return f"<Score: {self.log_loss:.6g} bits a symbol, accuracy {self.accuracy:.4g}>"
 
     @cached_property
     def _guesses(self) -> np.ndarray:
+        return self._guess_at[self._nodes]
+
+    @cached_property
+    def _events(self) -> Rows:
+        """The data's counts, each at the node that predicted it."""
+        data, k = self.data, self._laws.tree.k
+        counted, weights = data.codes < k, data.multiplicities()
+        if weights is not None:
+            weights = np.repeat(weights, data.lengths + 1)
+            weights = weights[counted := counted & (weights > 0)]
+        if not counted.any():
+            raise DataError("the data is empty: it holds no symbol")
+        keys = self._nodes[counted].astype(np.int64) * k + data.codes[counted]
+        return Rows.from_keys(k, len(self._laws.tree), *sum_by_key(keys, weights))
+
+    @cached_property
+    def _guess_at(self) -> np.ndarray:
         guesses = np.zeros(len(self._laws.tree), self.data.codes.dtype)
         reached = np.flatnonzero(np.bincount(self._nodes))
         guesses[reached] = likeliest(self._laws, reached, 1)[0][:, 0]
-        return guesses[self._nodes]
+        return guesses
 
     def _each(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.data.starts[:-1], dtype=float)

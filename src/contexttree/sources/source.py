@@ -12,7 +12,11 @@ from contexttree.data.packing import Unknown
 from contexttree.data.pasts import continued
 from contexttree.data.sequences import Data, Sequences
 from contexttree.errors import DataError, ModelError, OptionError, require_whole
+from contexttree.render.contexts import context_table
+from contexttree.render.dot import to_dot
+from contexttree.render.notebook import notebook
 from contexttree.render.summary import describe
+from contexttree.render.table import Table
 from contexttree.render.words import quote
 from contexttree.runtime import threads
 from contexttree.sources import markov
@@ -195,6 +199,14 @@ class Source(Process):
             backoff = np.nan_to_num(laws.backoff[nodes], nan=1.0)  # after an impossible word, any law
         return Source(Laws(tree, laws.rows.take(nodes), backoff), self.alphabet)
 
+    def table(self, **options: Any) -> Table:
+        """The contexts, one on each row. The options, which filter and sort, are those of `ct.context_table`."""
+        return context_table(self, **options)
+
+    def to_dot(self, *, limit: int = 60, context: Any = ()) -> str:
+        """As a Graphviz graph of at most `limit` nodes, from the root or from the node of `context`."""
+        return to_dot(self, limit, context)
+
     def tree_over(self, alphabet: Alphabet) -> Tree:
         """The internal nodes alone, in the codes of another alphabet."""
         tree, _ = self.tree.subtree(self.tree.internal | (self.tree.parent < 0), self.tree.internal)
@@ -236,6 +248,9 @@ class Source(Process):
 
     def __str__(self) -> str:
         return describe(self)
+
+    def _repr_html_(self) -> str:
+        return notebook(self)
 
     @property
     def _for_new_data(self) -> "Source":

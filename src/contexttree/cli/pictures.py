@@ -1,0 +1,38 @@
+"""Any command that can draw does so when its output is named like a picture."""
+
+from pathlib import Path
+from typing import Any
+
+import contexttree as ct
+from contexttree.errors import OptionError, needs_extra
+
+_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def suffix_of(output: Path | None) -> str:
+    return "" if output is None else output.suffix.lower()
+
+
+def wants_picture(output: Path | None, json: bool = False) -> bool:
+    """Ask before any work: a missing matplotlib is then reported at once."""
+    if suffix_of(output) not in _SUFFIXES:
+        return False
+    if json:
+        raise OptionError(f"{output} is named like a picture, and --json asks for text: choose one")
+    with needs_extra("plot", "drawing a picture"):
+        import matplotlib
+    matplotlib.use("agg")  # no window, whatever the user's settings
+    return True
+
+
+def refuse_picture(output: Path | None) -> None:
+    if suffix_of(output) in _SUFFIXES:
+        raise OptionError(f"this result has no picture to write to {output}: name a .csv file")
+
+
+def emit_picture(picture: Any, output: Path | None) -> None:
+    from contexttree.plot.canvas import plt
+
+    assert output is not None
+    ct.plot.save(picture, output)
+    plt.close(picture.figure)
