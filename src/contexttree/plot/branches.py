@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from contexttree.data.alphabet import Alphabet
+from contexttree.errors import OptionError
 from contexttree.plot.canvas import width_of
 from contexttree.plot.sheet import FONT, MARGIN, Sheet
 from contexttree.render.colours import GREY, PALE, colour, ink_on
 from contexttree.render.view import Line, View
 from contexttree.render.words import count_of, show_symbol, show_word
+
+MAX_NODES = 1000
 
 _NODE = 0.19
 _WIDEST = 4.2  # inches: beyond them the nodes lose their labels, and then come closer
@@ -38,6 +41,10 @@ def draw_branches(
 ) -> float:
     """Give each of these lines a row that spells its context; other nodes go between. Returns the right edge."""
     lines, tree = view.lines, view.tree
+    if len(lines) > MAX_NODES:
+        raise OptionError(
+            f"a picture holds {MAX_NODES:,} nodes at most: lower the limit, or make an HTML page"
+        )
     labels = [
         show_symbol(alphabet.with_markers[code], 12) if code >= 0 else "ε" for code in tree.symbol[view.nodes]
     ]

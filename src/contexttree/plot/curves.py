@@ -8,7 +8,7 @@ import numpy as np
 from contexttree.errors import DataError, OptionError, require_level, require_whole
 from contexttree.mixture.changes import ChangePoint
 from contexttree.plot.canvas import POINTS, Axes, axes, extremes, literal, picture, title
-from contexttree.render.colours import BLUE, GREY, PALE, RED
+from contexttree.render.colours import BLUE, GREY, INK, PALE, RED, colour
 from contexttree.render.words import count_of, shorten, show_symbol
 from contexttree.selection.path import PenaltyPath
 from contexttree.sources.prediction import Score
@@ -34,6 +34,7 @@ def path(path: PenaltyPath, *, scale: float | None = 1.0, ax: Axes | None = None
     ax.set_xlabel("scale of the penalty, falling")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
+        axis.set_minor_formatter("")
     lengths = -np.diff(np.log(edges)) / np.log(top / path.min_scale)
     for step in np.flatnonzero(lengths > 0.012 * (2 + np.log10(sizes))):
         middle = np.sqrt(edges[step] * edges[step + 1]), sizes[step]
@@ -68,7 +69,7 @@ def surprise(score: Score, *, window: int | None = None, ax: Axes | None = None)
         raise OptionError(f"the window is {window:,}, and the data has {count_of(len(bits), 'position')}")
     ax, bits = axes(ax, 9, 3.2), np.where(counted, bits, 0)
     if window == 1 and len(bits) <= _SPELLED:
-        ax.bar(np.arange(1, len(bits) + 1), bits, color=BLUE)
+        ax.bar(np.arange(1, len(bits) + 1), bits, color=list(map(colour, codes)))
         names = [literal(show_symbol(data.alphabet.with_markers[code], 12)) for code in codes]
         ax.set_xticks(np.arange(1, len(bits) + 1), names, size=8, rotation=90 * (max(map(len, names)) > 1))
     else:
@@ -81,7 +82,7 @@ def surprise(score: Score, *, window: int | None = None, ax: Axes | None = None)
         )
         _positions(ax)
     mean = bits.sum() / max(counted.sum(), 1)
-    ax.axhline(mean, color=RED, linewidth=0.9, linestyle="--", label=f"mean, {mean:.4g}")
+    ax.axhline(mean, color=INK, linewidth=0.9, linestyle="--", label=f"mean, {mean:.4g}")
     if len(faults := np.flatnonzero(is_impossible)):
         places, label = faults[:: len(faults) // POINTS + 1] + 1, f"{len(faults):,} impossible"
         ax.plot(
@@ -121,12 +122,13 @@ def changes(
         ax.stairs(masses, edges + 0.5, fill=True, color=BLUE)
         label = "" if number else f"{100 * (1 - alpha):.6g}% interval"
         ax.axvspan(low + 0.5, high + 1.5, color=PALE, alpha=0.6, linewidth=0, zorder=0, label=label)
-        peak, tallest = (point.index + 1, masses[point.index // span]), max(tallest, masses.max())
+        peak, tallest = (point.index + 1, masses.max()), max(tallest, masses.max())
         ax.plot(*peak, "o", color=RED, markersize=3.5, label="" if number else "likeliest")
         style: Any = {"rotation": 90 * (len(points) > 5), "size": 8, "ha": "center", "va": "bottom"}
         ax.annotate(f"{point.index + 1:,}", peak, (0, 5), textcoords="offset points", **style)
     _positions(ax)
     ax.set(xlim=(0.5, size + 0.5), ylim=(0, 1.35 * (tallest or 1)))
+    ax.set_yticks([tick for tick in ax.get_yticks() if tick <= min(1.001, ax.get_ylim()[1])])
     ax.set_ylabel("posterior probability" + f"\nin each {span:,} positions" * (span > 1))
     if points:
         ax.legend(

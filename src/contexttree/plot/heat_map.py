@@ -8,7 +8,7 @@ import numpy as np
 from contexttree.errors import DataError, require_choice
 from contexttree.plot.canvas import Axes, LineCollection, axes, literal, picture, width_of
 from contexttree.render.colours import INK
-from contexttree.render.words import shorten
+from contexttree.render.words import shorten, show_symbol
 
 MAX_ITEMS = 5000
 
@@ -31,6 +31,7 @@ def distances(
     matrix = _checked(matrix)
     size = len(matrix)
     labels = [shorten(str(name), 28) for name in (range(1, size + 1) if names is None else names)]
+    labels = [label if label.strip() else show_symbol(label) for label in labels]
     if len(labels) != size:
         raise DataError(f"there are {len(labels):,} names for {size:,} rows")
     order, joins = _cluster(matrix, linkage)

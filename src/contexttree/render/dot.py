@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from contexttree.sources.source import Source
 
 _BAR = 36  # points
-_LETTER = 6.5  # points, about
+_LETTER = 7.5  # points, about
 
 
 def to_dot(source: "Source", limit: int, context: Any) -> str:
@@ -30,15 +30,16 @@ def to_dot(source: "Source", limit: int, context: Any) -> str:
             ]
     # Columns of equal width make the leaves read as one table.
     widths = [round(_LETTER * max(map(len, column))) for column in zip_longest(*rows.values(), fillvalue="")]
+    across = (sum(widths) + (_BAR + 10) * (len(widths) - 3)) / 72
     font = 'fontname="Helvetica", fontsize=10'
     statements = [
-        f'graph [rankdir=LR, ordering=out, nodesep=0.05, ranksep=0.45, {font}, label="{shown.note}"]',
+        f'graph [rankdir=LR, ordering=out, nodesep=0.05, ranksep=0.7, {font}, label="{shown.note}"]',
         f'node [shape=box, style=rounded, color="{GREY}", margin="0.06,0.01", width=0, height=0.25, {font}]',
         "edge [arrowhead=none, penwidth=1.5]",
     ]
     for i, line in enumerate(shown.lines):
         if line.others:
-            statements.append(f'{i} [shape=plaintext, label="… {line.others:,} more"]')
+            statements.append(f'{i} [shape=plaintext, width={across:.2f}, label="… {line.others:,} more\\l"]')
         elif i in rows:
             row, law = "", [(code, p / largest) for code, p, *_ in laws.row(i)]
             for column, (text, width) in enumerate(zip_longest(rows[i], widths, fillvalue="")):
