@@ -23,11 +23,12 @@ def sample(
         n: How many symbols. By default 1000.
         past: The history to continue: characters, or symbols separated by spaces or commas.
         rng: A seed, to get the same sequence again.
-        output: Write here instead of to standard output.
+        output: Write here instead of to standard output. A melody is written as MIDI, unless to a .txt file.
     """
     from contexttree.io.writing import write_sequence
 
     begin([model], output)
     source = ct.load(model)
     symbols = source.sample(n, past=parse_past(past, source), rng=rng)
-    emit(as_json(symbols.tolist()) if json else write_sequence(symbols, source), output)
+    as_text = output is None or output.suffix.lower() == ".txt"
+    emit(as_json(symbols.tolist()) if json else write_sequence(symbols, source, as_text), output)

@@ -36,6 +36,8 @@ class Alphabet(tuple[Symbol, ...]):
 
     edges: list[float] | None = None
     """If the symbols are classes of real numbers, the edges between them."""
+    other: Symbol | None = None
+    """If the symbols are a capped vocabulary, the one that stands for all the rest."""
 
     def __new__(cls, symbols: Iterable[Any]) -> Self:
         if isinstance(symbols, cls):
@@ -87,6 +89,20 @@ class Alphabet(tuple[Symbol, ...]):
         """The code of a symbol or a marker, or None for a stranger."""
         code = self._codes.get(symbol)
         return self._codes.get(str(symbol)) if code is None and isinstance(symbol, Integral) else code
+
+    def standing_for(self, value: Any) -> Any:
+        """The value itself, unless it is a stranger that `other` stands for."""
+        is_stranger = (symbol := as_symbol(value)) is not None and self.code(symbol) is None
+        return self.other if is_stranger and self.other is not None else value
+
+    def commonest(self, counts: np.ndarray, size: int) -> "Alphabet":
+        """A vocabulary of this size at most, whose last symbol stands for the rare and the unseen."""
+        is_text = self.is_characters and all(isinstance(symbol, str) for symbol in self)
+        other = "\N{REPLACEMENT CHARACTER}" if is_text else "<unk>"
+        ranked = [code for code in np.argsort(-counts, kind="stable").tolist() if self[code] != other]
+        vocabulary = Alphabet([*(self[code] for code in sorted(ranked[: size - 1])), other])
+        vocabulary.other = other
+        return vocabulary
 
     def encode(self, word: Any) -> tuple[int, ...]:
         """The codes of a word given as a tuple, or as a string of single characters."""

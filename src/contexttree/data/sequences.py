@@ -12,7 +12,7 @@ from contexttree.data.binning import as_numbers, cut
 from contexttree.data.packing import Unknown, pack
 from contexttree.data.summary import DataSummary, Origin
 from contexttree.data.tokens import Tokens, materialize, tokenize, tokenize_any
-from contexttree.errors import DataError, OptionError, require_choice
+from contexttree.errors import DataError, OptionError, require_choice, require_whole
 
 Data = Any
 """`Sequences`, or anything that `as_sequences` understands."""
@@ -25,6 +25,8 @@ class Sequences:
         sequences: Strings, lists or arrays, one for each sequence.
         alphabet: The symbols, in the order of every law. By default those that occur, sorted.
         unknown: What a symbol outside the alphabet is: an "error" or a "gap".
+        vocabulary: Cap the alphabet at this size. The rarest symbols, and any new ones that a model meets
+            later, become one symbol: "<unk>", or "�" among characters.
         weights: How much each sequence counts, rescaled so that the sample size stays the same.
         frequencies: How many times each sequence was seen.
         labels: The group of each sequence.
@@ -42,6 +44,7 @@ class Sequences:
         alphabet: Iterable[Symbol] | None = None,
         *,
         unknown: Unknown = "error",
+        vocabulary: int | None = None,
         weights: Any = None,
         frequencies: Any = None,
         labels: Any = None,
@@ -56,11 +59,15 @@ class Sequences:
         self.labels = _one_each("labels", labels, count, object)
         self.origin = Origin()
         declared = None if alphabet is None else Alphabet(alphabet)
-        self.alphabet, self.codes, self.starts = pack(tokens, declared, unknown, self.name)
+        self.alphabet, self.codes, self.starts = self._pack(tokens, declared, unknown)
         if weights is not None and frequencies is not None:
             raise OptionError("give weights or frequencies, not both")
         self.weights = self._amounts("weights", weights)
         self.frequencies = self._amounts("frequencies", frequencies)
+        if vocabulary is not None:
+            if declared is not None:
+                raise OptionError("give an alphabet or a vocabulary size, not both")
+            self._cap(vocabulary)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -116,7 +123,7 @@ class Sequences:
         tokens = Tokens(
             np.delete(self.codes, self.starts[:-1]), self.lengths, [*self.alphabet, None, None].__getitem__
         )
-        alphabet, codes, _ = pack(tokens, alphabet, unknown, self.name)
+        alphabet, codes, _ = self._pack(tokens, alphabet, unknown)
         return self._with(alphabet=alphabet, codes=codes)
 
     def usable(self, skip: int = 0) -> np.ndarray:
@@ -155,6 +162,21 @@ class Sequences:
     @cached_property
     def _missing(self) -> int:
         return int(np.count_nonzero(self.codes >= len(self.alphabet))) - len(self)
+
+    def _pack(
+        self, tokens: Tokens, alphabet: Alphabet | None, unknown: Unknown
+    ) -> tuple[Alphabet, np.ndarray, np.ndarray]:
+        if alphabet is not None and alphabet.other is not None and unknown == "error":
+            meaning = tokens.meaning
+            tokens = tokens._replace(meaning=lambda value: alphabet.standing_for(meaning(value)))
+        return pack(tokens, alphabet, unknown, self.name)
+
+    def _cap(self, size: int) -> None:
+        require_whole("vocabulary", size, 2)
+        k, amounts = len(self.alphabet), self.multiplicities()
+        counts = np.bincount(self.codes, None if amounts is None else amounts.repeat(self.lengths + 1), k)
+        vocabulary = self.alphabet.commonest(counts[:k], size)
+        self.alphabet, self.codes = vocabulary, self.over(vocabulary).codes
 
     def _amounts(self, kind: str, given: Any) -> np.ndarray | None:
         if (amounts := _one_each(kind, given, len(self), np.float64)) is None:

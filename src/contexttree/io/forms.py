@@ -35,14 +35,14 @@ LAYOUT = frozenset(
     {"columns", "symbol", "id", "order", "date_format", "weight", "frequency", "label", "no_header", "sheet"}
 )
 _ALWAYS = frozenset({"format", "alphabet", "unknown"})
-_CELLS = _ALWAYS | {"separator", "fold_case", "missing", "bins"}
+_CELLS = _ALWAYS | {"separator", "fold_case", "missing", "bins", "vocabulary"}
 _BIOLOGY = _ALWAYS | {"molecule", "both_strands"}
 
 TEXT = Form("text", read_text, _CELLS | _BIOLOGY | {"symbols", "join"})
 TABLE = Form("a table", read_table, _CELLS | LAYOUT)
 RECORDS = Form("FASTA or FASTQ", read_records, _BIOLOGY)
 MIDI = Form("MIDI", read_midi, _ALWAYS | {"notes"})
-ARRAY = Form("an array", _read_array, _ALWAYS | {"bins"})
+ARRAY = Form("an array", _read_array, _ALWAYS | {"bins", "vocabulary"})
 
 _BY_FORMAT = {"text": TEXT, "table": TABLE, "fasta": RECORDS, "fastq": RECORDS, "midi": MIDI}
 _RECORD_SUFFIXES = (".fa", ".fasta", ".fna", ".faa", ".ffn", ".fas", ".fq", ".fastq")

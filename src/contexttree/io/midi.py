@@ -2,6 +2,7 @@
 
 import io
 from collections import defaultdict
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from contexttree.io.options import ReadOptions
 from contexttree.io.parsed import Parsed
 
 _DRUMS = 9  # on this channel a note's number names an instrument, not a pitch
+_MIDDLE_C = 60
+_PIANO = range(21, 109)
 
 
 def read_midi(documents: list[Document], options: ReadOptions) -> Parsed:
@@ -38,3 +41,22 @@ def read_midi(documents: list[Document], options: ReadOptions) -> Parsed:
                 sequences.append(np.diff(pitches) if options.notes == "intervals" else pitches)
                 names.append(f"{Path(document.name).name} track {number} channel {channel + 1}")
     return Parsed(tokenize(sequences), f"MIDI, {options.notes or 'pitches'}, without drums", names=names)
+
+
+def write_midi(symbols: list[int], are_intervals: bool) -> bytes:
+    """Quavers at an even pace. Intervals start from middle C, and move by octaves to stay on a piano."""
+    with needs_extra("midi", "writing MIDI"):
+        import mido
+
+    song, content = mido.MidiFile(), io.BytesIO()
+    track = song.add_track()
+    for pitch in accumulate(symbols, _step, initial=_MIDDLE_C) if are_intervals else symbols:
+        track.append(mido.Message("note_on", note=pitch))
+        track.append(mido.Message("note_off", note=pitch, time=song.ticks_per_beat // 2))
+    song.save(file=content)
+    return content.getvalue()
+
+
+def _step(pitch: int, interval: int) -> int:
+    pitch += interval
+    return pitch if pitch in _PIANO else _MIDDLE_C + pitch % 12

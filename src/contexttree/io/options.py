@@ -23,6 +23,7 @@ class ReadOptions:
         format: By default, told from the file's name and content.
         alphabet: The symbols, in the order of every law. By default those that occur, sorted.
         unknown: What a symbol outside the alphabet is. By default, an error.
+        vocabulary: Cap the alphabet at this size: the rarest symbols, and new ones, become <unk>.
         symbols: Text: what one symbol is. By default a character, or an item of a list like 0,1,1,0.
         separator: Text and tables: what stands between two words or cells.
         join: Text: make one sequence of all the lines of a file.
@@ -47,6 +48,7 @@ class ReadOptions:
     format: Format | None = None
     alphabet: Sequence[Any] | None = None
     unknown: Literal["error", "gap"] | None = None
+    vocabulary: int | None = None
     symbols: Symbols | None = None
     separator: str | None = None
     join: bool = False

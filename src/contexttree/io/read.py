@@ -17,6 +17,13 @@ from contexttree.io.spelling import is_number
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
 
+_FORGOTTEN = (
+    "alphabet",
+    "vocabulary",
+    "unknown",
+    "label",
+)  # the model's alphabet does the work of the first two
+
 
 def read(source: Any, *more: Any, like: Source | None = None, **options: Any) -> Sequences:
     """Read sequences from files, compressed or not, or from a data frame.
@@ -86,14 +93,13 @@ def _assemble(parsed: Parsed, options: ReadOptions) -> Sequences:
         parsed.tokens,
         parsed.alphabet if options.alphabet is None else options.alphabet,
         unknown=options.unknown or "error",
+        vocabulary=options.vocabulary,
         weights=parsed.weights,
         frequencies=parsed.frequencies,
         labels=parsed.labels,
         names=parsed.names,
     )
-    kept = {
-        name: value for name, value in options.given().items() if name not in ("alphabet", "unknown", "label")
-    }
+    kept = {name: value for name, value in options.given().items() if name not in _FORGOTTEN}
     data.origin = Origin(parsed.description, kept | parsed.settled, parsed.skipped_rows)
     return data
 

@@ -6,6 +6,7 @@ import io
 import numpy as np
 
 from contexttree.data.summary import Origin
+from contexttree.io.midi import write_midi
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
 
@@ -14,9 +15,11 @@ SAMPLE_HEADER = "symbol"
 _LINE = 80
 
 
-def write_sequence(symbols: np.ndarray, source: Source) -> bytes:
-    """As FASTA, characters, words or bytes, like the source's own data, or else as a table of one column."""
+def write_sequence(symbols: np.ndarray, source: Source, as_text: bool = False) -> bytes:
+    """In the form of the source's own data, or else as a table of one column. `as_text` spells a melody out."""
     origin = source.fitting.data.origin if isinstance(source, Model) else Origin()
+    if origin.format.startswith("MIDI") and not as_text:
+        return write_midi(symbols.tolist(), origin.options.get("notes") == "intervals")
     kind, separator = origin.options.get("symbols"), origin.options.get("separator")
     if kind == "bytes":
         return symbols.astype(np.uint8).tobytes()
