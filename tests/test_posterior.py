@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 
 import naive
 import numpy as np
@@ -80,7 +81,7 @@ def test_the_map_tree_of_e_coli():
 @pytest.mark.parametrize("k", [55, 3000])
 def test_large_alphabets_where_beta_rounds_to_one(k):
     x = np.tile(np.arange(k), 20)
-    data = naive.Data([x.tolist()], range(k), 1, "condition")
+    data = naive.Data(list(pairwise(x.tolist())), range(k), 1, "condition")
     joint = [data.log_kt(()), (1 - k) * math.log(2) + sum(data.log_kt((b,)) for b in range(k))]
     posterior = ct.posterior(x, max_depth=1, boundary="condition")
     assert posterior.log_evidence == pytest.approx(logsumexp(joint), rel=1e-12)

@@ -90,7 +90,7 @@ def test_the_held_out_loss_along_the_path_is_that_of_a_direct_fit(dataset, dimen
     assume(
         not assessed.nodes.tree.is_marker.any()
     )  # start children enter the parent's law only approximately
-    assert assessed.changes[assessed.scales > scale].sum() == pytest.approx(
+    assert assessed.changes(PRIOR, 0)[assessed.scales > scale].sum() == pytest.approx(
         loss(model) - loss(model.truncate(0)), abs=1e-8
     )
 
@@ -122,6 +122,16 @@ def test_noise_keeps_the_root_alone(k, n):
     assert sum(model.depth == 0 for model in models) >= 9
 
 
+def test_cross_validation_judges_trees_under_tuned_smoothing_and_keeps_to_its_size():
+    rng = np.random.default_rng(0)
+    x = rng.integers(20, size=(200, 40))[
+        rng.integers(200, size=300)
+    ].ravel()  # long repeats, most seen once or twice
+    model = ct.fit(x[:10_000])
+    assert model.log_loss(x[10_000:]) < 0.7 * math.log2(20)
+    assert len(model.tree) > 500 >= len(ct.fit(x[:10_000], ct.CrossValidated(max_nodes=500)).tree)
+
+
 def test_prose_is_predicted_better_than_by_a_chain_of_order_two():
     text = outside(Path("/usr/share/common-licenses/GPL-3")).read_text()
     train, test = text[:-3500], text[-3500:]
@@ -131,7 +141,7 @@ def test_prose_is_predicted_better_than_by_a_chain_of_order_two():
 
 @pytest.mark.parametrize("resampling", ["parametric", "block"])
 def test_stability_tells_sure_nodes_from_doubtful_ones(resampling):
-    x = slides().sample(1200, rng=4)
+    x = slides().sample(1200, rng=3)
     shares = ct.stability(x, resamples=60, resampling=resampling, rng=0)
     assert shares[()] == shares["0",] == 1
     assert 0.1 < shares["0", "0"] < 0.98

@@ -41,6 +41,7 @@ class MethodFlags:
         beta: map: the prior probability that a node is a leaf.
         alpha: certified, smallest-maximizer: the level.
         folds: cross-validated: into how many parts to cut the data.
+        max_nodes: cross-validated: the largest tree to consider. By default 300,000, or n/12 if that is more.
         renewal: smallest-maximizer: a symbol after which the past does not matter.
         rng: A seed, for whatever resamples.
     """
@@ -56,6 +57,7 @@ class MethodFlags:
     beta: float | None = None
     alpha: float | None = None
     folds: int | None = None
+    max_nodes: int | None = None
     renewal: str | None = None
     rng: Annotated[int | None, Parameter(alias="--seed")] = None
 

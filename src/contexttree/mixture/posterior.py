@@ -184,13 +184,12 @@ class Posterior:
 
     def _counted(self, tree: Tree) -> CountTree:
         """Like `Counts.on`, without a pass over the data unless the tree goes below what was counted."""
-        tree, _ = tree.with_children(range(tree.k + 2))
-        nodes, is_there = follow(self._nodes.tree, tree)
-        if (is_there | self._nodes.tree.internal[nodes]).all():
-            tree, kept = tree.subtree(is_there | tree.internal, tree.internal)
-            rows = self._nodes.counts.take(nodes[kept])
-            return CountTree(tree, rows.with_values(rows.values * is_there[kept][rows.owners]).positive())
-        return self._counts.on(tree.subtree(tree.internal, tree.internal)[0])
+        stored, (nodes, is_there) = self._nodes.tree, follow(self._nodes.tree, tree)
+        if not (is_there & (stored.internal[nodes] | ~tree.internal)).all():
+            return self._counts.on(tree)
+        internal = np.zeros(len(stored), bool)
+        internal[nodes] = tree.internal
+        return self._nodes.subtree(internal[stored.parent] | (stored.parent < 0), internal)
 
 
 def posterior(

@@ -36,10 +36,15 @@ class Prior(NamedTuple):
 
     def scores(self, nodes: CountTree) -> Scores:
         """Whose sum over a tree is the logarithm of its prior times its KT probability."""
-        tree = nodes.tree
-        unseen = nodes.k - tree.sum_children(~tree.is_marker)
-        leaf = nodes.log_kt + self.stops(tree.depths) * ~tree.is_marker
-        return Scores(leaf, self.split + unseen * self.stops(tree.depths + 1))
+        tree, leaf, split = nodes.tree, nodes.log_kt.copy(), np.full(len(nodes.tree), self.split)
+        # The nodes come level by level, and the prior charges nothing for a leaf at the depth limit.
+        inner, above = (
+            tree.levels[max(int(min(self.max_depth - up, len(tree.levels) - 1)), 0)] for up in (0, 1)
+        )
+        leaf[:inner] += self.stop * ~tree.is_marker[:inner]
+        seen = np.bincount(tree.parent[:inner] + 1, ~tree.is_marker[:inner], above + 1)[1:]
+        split[:above] += self.stop * (nodes.k - seen)
+        return Scores(leaf, split)
 
     def mix(self, nodes: CountTree) -> Pruned:
         """ln Q(w) in `values`, and its second term in `with_memory`. An unseen child has Q = 1."""

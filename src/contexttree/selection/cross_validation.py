@@ -1,8 +1,9 @@
 """The scale that predicts held-out data best."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -20,67 +21,73 @@ from contexttree.sources.tuning import MAX_EVENTS, Trial, trial, tune
 FEW_SYMBOLS = 10
 """Above this, charging for every leaf of the complete tree finds too little."""
 
-_FIRST_FLOOR = 0.4
+_FIRST_FLOOR = 0.2
 _SCOUTS = 2
 _CLEAR = 2.0  # nats: a smaller rise in the loss may be chance
+_RENT = 0.1  # nats that a node must save: good smoothing makes a useless one harmless, so the loss alone never rises
 
 
 @dataclass(frozen=True)
 class CrossValidated(Method):
-    """BIC at the scale with the least held-out log-loss. The held-out data also tunes the smoothing.
+    """BIC at the scale with the least held-out log-loss, where each node must save a tenth of a nat.
+
+    The held-out data also tunes the smoothing.
 
     Args:
         dimension: As in `BIC`. By default "complete" up to 10 symbols, and "parameters" above.
         folds: Into how many parts to cut the data.
+        max_nodes: The size of the largest tree to consider. By default 300,000, or n / 12 if that is more.
     """
 
     dimension: Dimension | None = None
     folds: int = 5
+    max_nodes: int | None = None
 
     def __post_init__(self) -> None:
         if self.dimension is not None:
             require_choice("dimension", self.dimension, get_args(Dimension))
+        if self.max_nodes is not None:
+            require_whole("max_nodes", self.max_nodes, 1)
         require_whole("folds", self.folds, 2)
 
     def select(self, counts: Counts, max_depth: float) -> Selection:
         dimension = self.dimension or ("complete" if counts.k <= FEW_SYMBOLS else "parameters")
-        parts = list(folds(counts, self.folds))
+        parts, most = list(folds(counts, self.folds)), self.max_nodes or max(300_000, round(counts.n) // 12)
 
-        def assess(some: list[Fold], floor: float) -> list[Assessment]:
-            def job(fold: Fold) -> Assessment | None:
-                training = fold.training()
-                return (
-                    Assessment(fold, PenaltyPath(training, dimension, floor, max_depth))
-                    if training.n
-                    else None
-                )
+        def each(job: Callable[[Any], Any], items: list[Any]) -> list[Any]:
+            return threads.map_jobs("cross-validating", job, items, size=len(counts.codes))
 
-            return list(filter(None, threads.map_jobs("cross-validating", job, some, size=len(counts.codes))))
+        def assess(fold: Fold) -> Assessment | None:
+            training = fold.training()
+            return (
+                Assessment(fold, PenaltyPath(training, dimension, floor, max_depth)) if training.n else None
+            )
+
+        def judge() -> tuple[float, bool]:
+            changes = each(lambda fold: fold.changes(smoothing, _RENT / len(parts)), assessed)
+            return _best_scale([fold.scales for fold in assessed], changes, floor)
 
         # The first folds find how low to look, which spares the others the floors that are too high.
-        floor = _FIRST_FLOOR
+        floor, smoothing = _FIRST_FLOOR, PRIOR
         while True:
-            assessed = assess(parts[:_SCOUTS], floor)
-            if floor <= LOWEST_SCALE or _best_scale(assessed, floor)[1]:
-                assessed += assess(parts[_SCOUTS:], floor)
-                scale, has_risen = _best_scale(assessed, floor)
-                if floor <= LOWEST_SCALE or has_risen:
+            path = PenaltyPath(counts, dimension, floor, max_depth)
+            is_last = floor <= LOWEST_SCALE or len(path.nodes.tree) > most
+            floor = path.lowest_scale(most)
+            assessed = list(filter(None, each(assess, parts[:_SCOUTS])))
+            smoothing = _tuned(assessed, floor, smoothing)
+            if is_last or judge()[1]:
+                assessed += filter(None, each(assess, parts[_SCOUTS:]))
+                scale, has_risen = judge()
+                if is_last or has_risen:
                     break
             floor /= 2
 
         details: dict[str, float | str] = {"dimension": dimension, "min_scale": floor}
+        smoothing = _tuned(assessed, scale, smoothing)
         if scale == math.inf:
-            return Selection(
-                BIC(1.0, dimension).select(counts, 0).nodes, None, details, self._tuned(assessed, scale)
-            )
-        nodes, criterion, *_ = BIC(scale, dimension).select(counts, max_depth)
-        return Selection(nodes, criterion, details | {"scale": scale}, self._tuned(assessed, scale))
-
-    @staticmethod
-    def _tuned(assessed: list["Assessment"], scale: float) -> np.ndarray:
-        return (
-            tune([fold.trial(scale, MAX_EVENTS // len(assessed)) for fold in assessed]) if assessed else PRIOR
-        )
+            return Selection(BIC(1.0, dimension).select(counts, 0).nodes, None, details, smoothing)
+        nodes, criterion, *_ = path.select(scale)
+        return Selection(nodes, criterion, details | {"scale": scale}, smoothing)
 
 
 class Assessment:
@@ -89,7 +96,6 @@ class Assessment:
     def __init__(self, fold: Fold, path: PenaltyPath) -> None:
         self.nodes, self.scales = path.nodes, path.node_scales
         self.held = fold.held_out(self.nodes.tree)
-        self.changes = self._changes(PRIOR)
 
     def trial(self, scale: float, most: int) -> Trial:
         tree = self.nodes.tree
@@ -101,7 +107,7 @@ class Assessment:
             most,
         )
 
-    def _changes(self, coefficients: np.ndarray) -> np.ndarray:
+    def changes(self, coefficients: np.ndarray, rent: float) -> np.ndarray:
         """What each node adds to the held-out loss once its scale is passed.
 
         A node's law as a leaf, and its law as a parent, are the same in every tree that holds it.
@@ -114,15 +120,25 @@ class Assessment:
         own = leaves.rows.at(nodes, symbols) + leaves.backoff[nodes] * above
         here = as_parent.rows.at(nodes, symbols) + as_parent.backoff[nodes] * above
         # Splitting w moves its positions to its law as a parent, and from there to its children's own laws.
-        arriving = held.sum(held.values * np.log(above / own))
+        arriving = held.sum(held.values * np.log(above / own)) + rent
         opening = held.sum(held.values * np.log(own / here))
         return np.where(tree.is_marker, arriving, opening + tree.sum_children(arriving * ~tree.is_marker))
 
 
-def _best_scale(assessed: list[Assessment], floor: float) -> tuple[float, bool]:
+def _tuned(assessed: list[Assessment], scale: float, start: np.ndarray) -> np.ndarray:
+    return (
+        tune([fold.trial(scale, MAX_EVENTS // len(assessed)) for fold in assessed], start)
+        if assessed
+        else start
+    )
+
+
+def _best_scale(
+    scales_by_fold: list[np.ndarray], changes_by_fold: list[np.ndarray], floor: float
+) -> tuple[float, bool]:
     """The middle of the best stretch of scales, or infinity for the root; and whether the loss has risen below it."""
-    scales = np.concatenate([[], *(fold.scales for fold in assessed)])
-    changes = np.concatenate([[], *(fold.changes for fold in assessed)])[scales > floor]
+    scales = np.concatenate([[], *scales_by_fold])
+    changes = np.concatenate([[], *changes_by_fold])[scales > floor]
     falling, slots = np.unique(-scales[scales > floor], return_inverse=True)
     losses = np.append(0, np.bincount(slots, changes).cumsum())
     best, ends = int((losses <= losses.min() + TIE).argmax()), [math.inf, *-falling, floor]

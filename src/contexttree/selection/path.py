@@ -52,6 +52,15 @@ class PenaltyPath:
         ends = [4 * self.scales[0] if len(self.scales) else 1 / self.min_scale, *self.scales, self.min_scale]
         return math.sqrt(ends[index] * ends[index + 1])
 
+    def lowest_scale(self, nodes: int) -> float:
+        """How far down the path the tree stores at most this many nodes."""
+        appears = self.node_scales[self.nodes.tree.parent[1:]]
+        return (
+            float(np.partition(appears, -nodes)[-nodes] * (1 + 1e-6))
+            if len(appears) >= nodes
+            else self.min_scale
+        )
+
     def first_trees(self, tree: Tree) -> np.ndarray:
         """For each internal node of a tree within the largest, the index of the first tree that splits it."""
         return self._first_trees(self.node_scales[follow(self.nodes.tree, tree)[0]])

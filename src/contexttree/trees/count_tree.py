@@ -1,11 +1,13 @@
 """A tree with the counts N(w, a) at each node, and the statistics that criteria are made of."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.arrays import Arrays
 from contexttree.trees.rows import Rows, sum_by_key
 from contexttree.trees.tree import Tree
@@ -78,7 +80,9 @@ class CountTree(Arrays):
     @cached_property
     def log_kt(self) -> np.ndarray:
         """ln KT(w): the probability of the symbols after w, mixed over all laws by Jeffreys' prior."""
-        return self.counts.sum(_log_rising(0.5, self.counts.values)) - _log_rising(self.k / 2, self.totals)
+        logs, known = np.empty(len(self.tree)), np.empty((2, min(len(self.tree) // 4, 4096)))
+        _log_kt(self.k, self.counts.offsets, self.counts.values, known, logs)
+        return logs
 
     @property
     def log_likelihood(self) -> float:
@@ -90,12 +94,23 @@ class CountTree(Arrays):
         return type(self)(tree, self.counts.take(nodes))
 
 
-def _log_rising(base: float, counts: np.ndarray) -> np.ndarray:
-    """ln Γ(base + count) / Γ(base). Most counts are small and whole, and are looked up."""
-    from scipy.special import gammaln
+@kernel
+def _log_kt(k: int, offsets: np.ndarray, counts: np.ndarray, known: np.ndarray, logs: np.ndarray) -> None:
+    of_count, of_total = known[0], known[1]
+    for count in range(len(of_count)):
+        of_count[count] = _log_rising(0.5, count, of_count[:0])
+        of_total[count] = _log_rising(k / 2, count, of_total[:0])
+    for node in range(len(logs)):
+        total = terms = 0.0
+        for i in range(offsets[node], offsets[node + 1]):
+            total += counts[unsigned(i)]
+            terms += _log_rising(0.5, counts[unsigned(i)], of_count)
+        logs[node] = terms - _log_rising(k / 2, total, of_total)
 
-    small = np.minimum(counts, size := len(counts) // 16).astype(np.int64)
-    logs = gammaln(base + np.arange(size + 1))[small]
-    others = np.flatnonzero(small != counts)
-    logs[others] = gammaln(base + counts[others])
-    return logs - gammaln(base)
+
+@helper
+def _log_rising(base: float, count: float, known: np.ndarray) -> float:
+    """ln Γ(base + count) / Γ(base). Most counts are small and whole, and are looked up."""
+    if count < len(known) and signed(count) == count:
+        return known[unsigned(signed(count))]
+    return math.lgamma(base + count) - math.lgamma(base)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from contexttree.data.sequences import ranges
-from contexttree.runtime.jit import helper
+from contexttree.runtime.jit import helper, kernel, unsigned
 from contexttree.trees.arrays import Arrays
 
 
@@ -24,6 +24,14 @@ class Rows(Arrays):
     def from_dense(cls, matrix: np.ndarray) -> Self:
         keys = np.flatnonzero(matrix != 0)
         return cls.from_keys(matrix.shape[1], len(matrix), keys, matrix.ravel()[keys].astype(float))
+
+    @classmethod
+    def from_table(cls, table: np.ndarray, rows: np.ndarray) -> Self:
+        """Some rows of a large table of counts, in one pass."""
+        room = len(rows) * table.shape[1] + 1  # pages that are never written cost nothing
+        offsets, symbols, values = np.zeros(len(rows) + 1, np.int64), np.empty(room, np.int64), np.empty(room)
+        _sparsify(table.take(rows, axis=0), offsets, symbols, values)
+        return cls(table.shape[1], offsets, symbols[: offsets[-1]], values[: offsets[-1]])
 
     @classmethod
     def from_keys(cls, k: int, size: int, keys: np.ndarray, values: np.ndarray) -> Self:
@@ -63,11 +71,11 @@ class Rows(Arrays):
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The index of each key's value. For a key that has none, some other index."""
-        if len(self) * self.k > 8 * len(keys):
+        if len(self) * self.k > 20 * len(keys):
             return self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
-        indices = np.zeros(len(self) * self.k, np.int64)
-        indices[self.keys] = np.arange(len(self.keys))
-        return indices[keys]
+        indices = np.zeros(len(self) * self.k, np.uint32)
+        indices[self.keys] = np.arange(len(self.keys), dtype=np.uint32)
+        return indices[keys].astype(np.int64)
 
     def at(self, rows: np.ndarray, symbols: np.ndarray) -> np.ndarray:
         found = self.find(keys := rows * self.k + symbols)
@@ -117,3 +125,13 @@ def lower_bound(ascending: np.ndarray, low: int, high: int, wanted: float) -> in
         else:
             high = middle
     return low
+
+
+@kernel
+def _sparsify(matrix: np.ndarray, offsets: np.ndarray, symbols: np.ndarray, values: np.ndarray) -> None:
+    size = 0
+    for row in range(len(matrix)):
+        for symbol in range(matrix.shape[1]):  # without a branch, which would be a coin toss
+            symbols[unsigned(size)], values[unsigned(size)] = symbol, matrix[row, symbol]
+            size += matrix[row, symbol] != 0
+        offsets[row + 1] = size
