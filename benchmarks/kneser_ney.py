@@ -16,7 +16,7 @@ def context_numbers(x, starts, order):
 def kneser_ney(x, k, is_training, contexts, modified=False):
     """Held-out bits a symbol, and the number of contexts, with the memory of the last of `contexts`.
 
-    Each level's discount comes from its counts of counts; `modified` has one for 1, for 2, and for more.
+    The discount is 0.75. `modified` estimates three for each level, as Chen and Goodman do.
     """
     p, size = np.full((~is_training).sum(), 1 / k), 0
     for level, longer in zip(contexts, [*contexts[1:], None], strict=True):
@@ -24,10 +24,10 @@ def kneser_ney(x, k, is_training, contexts, modified=False):
         if longer is not None:  # count the distinct extensions instead
             keys = keys[np.unique((longer * k + x)[is_training], return_index=True)[1]]
         keys, counts = np.unique(keys, return_counts=True)
-        n = np.maximum(np.bincount(counts, minlength=5), 1)
-        discounts = np.full(len(counts), y := n[1] / (n[1] + 2 * n[2]))
+        discounts = np.full(len(counts), 0.75)
         if modified:
-            c = np.minimum(counts, 3)
+            n, c = np.maximum(np.bincount(counts, minlength=5), 1), np.minimum(counts, 3)
+            y = n[1] / (n[1] + 2 * n[2])
             discounts = np.clip(c - (c + 1) * y * n[c + 1] / n[c], 0.05, c)
         totals, lent = (np.bincount(keys // k, terms, level.max() + 1) for terms in (counts, discounts))
         held, wanted = level[~is_training], (level * k + x)[~is_training]

@@ -47,9 +47,8 @@ def bible_text():
     with TemporaryDirectory() as folder:
         (path := Path(folder, "words.txt")).write_bytes(b" ".join(words[: len(words) * 9 // 10]))
         _, peak = process(COMMAND, "fit", path, "--symbols", "words", repeats=1)
-    print(
-        f"Words, the whole command: {peak / 1e9:.2f} GB. vlmc on the letters: {vlmc_time(bible_letters(), repeats=1):.1f} s"
-    )
+    print(f"Words, the whole command: {peak / 1e9:.2f} GB")
+    print(f"vlmc on the letters: {vlmc_time(bible_letters(), repeats=1):.1f} s")
 
 
 def other_text():

@@ -80,7 +80,7 @@ class CrossValidated(Method):
                 scale, has_risen = judge()
                 if is_last or has_risen:
                     break
-            floor /= 2
+            floor, assessed = floor / 2, []
 
         details: dict[str, float | str] = {"dimension": dimension, "min_scale": floor}
         smoothing = _tuned(assessed, scale, smoothing)
@@ -94,8 +94,8 @@ class Assessment:
     """A fold's path, with the held-out counts on its largest tree."""
 
     def __init__(self, fold: Fold, path: PenaltyPath) -> None:
-        self.nodes, self.scales = path.nodes, path.node_scales
-        self.held = fold.held_out(self.nodes.tree)
+        self.nodes, self.scales = path.nodes.bare(), path.node_scales
+        self.held = fold.held_out(self.nodes.tree).bare()
 
     def trial(self, scale: float, most: int) -> Trial:
         tree = self.nodes.tree
@@ -112,9 +112,9 @@ class Assessment:
 
         A node's law as a leaf, and its law as a parent, are the same in every tree that holds it.
         """
-        tree, held = self.nodes.tree, self.held.counts
-        as_parent = Smoother(self.nodes).laws(coefficients)
-        leaves = Smoother(self.nodes, as_leaves=True).laws(coefficients)
+        counted, held = self.nodes.bare(), self.held.counts.bare()
+        tree, as_parent = counted.tree, Smoother(counted).laws(coefficients)
+        leaves = Smoother(counted, as_leaves=True).laws(coefficients)
         nodes, symbols = held.owners, held.symbols
         above = np.where(nodes > 0, as_parent.at(np.maximum(tree.parent[nodes], 0), symbols), 1 / tree.k)
         own = leaves.rows.at(nodes, symbols) + leaves.backoff[nodes] * above

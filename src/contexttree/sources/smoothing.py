@@ -17,8 +17,11 @@ from contexttree.sources.laws import Laws
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 
-PRIOR = np.array([[-0.5, 0, 0, 0], [-3.0, 0, 0, 0], [-0.5, 0, 0, 0]])
-"""The coefficients of d, e and θ for the features of a node, where the data says nothing about them."""
+PRIOR = np.array([[-0.7, -0.2, 0, 0.5], [-1.3, 0.7, -2.3, 0.4], [-1.8, -0.5, -1.0, 4.0]])
+"""The coefficients of d, e and θ for the features of a node, where the data says nothing about them.
+
+They were fitted to held-out losses on twelve small real data sets and on random sources over 2 to 8 symbols.
+"""
 
 _POWER = 0.3
 

@@ -1,7 +1,7 @@
 """A base for values that are made of arrays."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,6 +20,10 @@ class Arrays:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._parts()
+
+    def bare(self) -> Self:
+        """The same arrays, without keeping alive what was worked out from them."""
+        return type(self)(*(part.bare() if isinstance(part, Arrays) else part for part in self._parts()))
 
     def _parts(self) -> tuple[Any, ...]:
         return tuple(getattr(self, field.name) for field in fields(self))
