@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from contexttree.runtime import threads
 from contexttree.selection.folds import Fold, folds
 from contexttree.selection.path import LOWEST_SCALE, PenaltyPath
 from contexttree.sources.smoothing import PRIOR, Smoother
-from contexttree.sources.tuning import MAX_EVENTS, Trial, trial, tune
+from contexttree.sources.tuning import MAX_EVENTS, Trial, loss_and_gradient, trial, tune
 
 FEW_SYMBOLS = 10
 """Above this, charging for every leaf of the complete tree finds too little."""
@@ -63,7 +63,7 @@ class CrossValidated(Method):
                 Assessment(fold, PenaltyPath(training, dimension, floor, max_depth)) if training.n else None
             )
 
-        def judge() -> tuple[float, bool]:
+        def judge() -> Verdict:
             changes = each(lambda fold: fold.changes(smoothing, _RENT / len(parts)), assessed)
             return _best_scale([fold.scales for fold in assessed], changes, floor)
 
@@ -75,19 +75,36 @@ class CrossValidated(Method):
             floor = path.lowest_scale(most)
             assessed = list(filter(None, each(assess, parts[:_SCOUTS])))
             smoothing = _tuned(assessed, floor, smoothing)
-            if is_last or judge()[1]:
+            if is_last or judge().has_risen:
                 assessed += filter(None, each(assess, parts[_SCOUTS:]))
-                scale, has_risen = judge()
+                scale, saving, has_risen = judge()
                 if is_last or has_risen:
                     break
             floor, assessed = floor / 2, []
 
         details: dict[str, float | str] = {"dimension": dimension, "min_scale": floor}
+        # Constants that suit a large tree do the root alone no justice, so it gets its own.
+        roots = [fold.trial(math.inf, counts.k) for fold in assessed]
+        start = PRIOR.copy()
+        start[2] = math.log(counts.k), 0, 0, 0  # from θ = k: the loss is flat where θ is far below the count
+        alone = tune(roots, start) if roots else PRIOR
+        handicap = sum(
+            loss_and_gradient(root, smoothing)[0] - loss_and_gradient(root, alone)[0] for root in roots
+        )
+        if scale == math.inf or handicap >= saving:
+            return Selection(BIC(1.0, dimension).select(counts, 0).nodes, None, details, alone)
         smoothing = _tuned(assessed, scale, smoothing)
-        if scale == math.inf:
-            return Selection(BIC(1.0, dimension).select(counts, 0).nodes, None, details, smoothing)
         nodes, criterion, *_ = path.select(scale)
         return Selection(nodes, criterion, details | {"scale": scale}, smoothing)
+
+
+class Verdict(NamedTuple):
+    scale: float
+    """The middle of the best stretch of scales, or infinity for the root."""
+    saving: float
+    """Its held-out nats less than the root's."""
+    has_risen: bool
+    """Whether the loss rises below it."""
 
 
 class Assessment:
@@ -133,14 +150,11 @@ def _tuned(assessed: list[Assessment], scale: float, start: np.ndarray) -> np.nd
     )
 
 
-def _best_scale(
-    scales_by_fold: list[np.ndarray], changes_by_fold: list[np.ndarray], floor: float
-) -> tuple[float, bool]:
-    """The middle of the best stretch of scales, or infinity for the root; and whether the loss has risen below it."""
+def _best_scale(scales_by_fold: list[np.ndarray], changes_by_fold: list[np.ndarray], floor: float) -> Verdict:
     scales = np.concatenate([[], *scales_by_fold])
     changes = np.concatenate([[], *changes_by_fold])[scales > floor]
     falling, slots = np.unique(-scales[scales > floor], return_inverse=True)
     losses = np.append(0, np.bincount(slots, changes).cumsum())
     best, ends = int((losses <= losses.min() + TIE).argmax()), [math.inf, *-falling, floor]
     has_risen = ends[best + 1] > 1.1 * floor and losses[-1] > losses[best] + _CLEAR
-    return math.sqrt(ends[best] * ends[best + 1]), bool(has_risen)
+    return Verdict(math.sqrt(ends[best] * ends[best + 1]), -float(losses[best]), bool(has_risen))
