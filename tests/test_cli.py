@@ -77,6 +77,64 @@ def test_a_model_scores_its_own_data_and_its_samples(run, name, content, options
     assert [x.tolist() for x in ct.read("sample", like=model)] == [model.sample(200, rng=2).tolist()]
 
 
+def test_explain_contexts_and_diagnostics(run):
+    Path("a.txt").write_text("the cat, the bat and the rat " * 30)
+    run("fit", "a.txt", "--symbols", "words", "-o", "m.json")
+    model, data = ct.load("m.json"), ct.read("a.txt", symbols="words")
+    assert run("explain", "m.json").decode() == f"{model.explain()}\n"
+    told = json.loads(run("explain", "m.json", "the rat", "--data", "a.txt", "--json"))
+    assert (told["kind"], told["margin"]) == ("pruned", model.explain(("the", "rat"), data).margin)
+    run("contexts", "m.json", "--sort", "gain", "--min-depth", "2", "-o", "c.csv")
+    assert Path("c.csv").read_text() == model.table(sort="gain", min_depth=2).to_csv()
+    for name in "calibration", "confusion":
+        assert (
+            json.loads(run("score", "m.json", "a.txt", "--diagnose", name, "--json"))
+            == getattr(model.score(data), name)()
+        )
+    rows = json.loads(run("score", "m.json", "a.txt", "--diagnose", "residuals", "--worst", "2", "--json"))
+    assert rows == model.score(data).residuals(2)
+    rows = json.loads(run("deviation", "m.json", "a.txt", "--context", "the", "--next", "bat", "--json"))
+    assert [row["z"] for row in rows] == ct.deviation(data, model, ("the",), "bat").z.tolist()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [
+        ("show m.json -o out.PNG", b"\x89PNG"),
+        ("show m.json --against m.json -o out.pdf", b"%PDF"),
+        ("show m.json --shape -o out.svg", b"<?xml"),
+        ("show m.json --data a.txt -o out.html", b"<!doctype html>"),
+        ("show m.json --context a -o out.dot", b"digraph"),
+        ("explain m.json --data a.txt -o out.svg", b"<?xml"),
+        ("score m.json a.txt -o out.svg", b"<?xml"),
+        ("deviation m.json a.txt --next a -o out.svg", b"<?xml"),
+        ("path a.txt -o out.svg", b"<?xml"),
+        ("changes a.txt -o out.svg", b"<?xml"),
+        ("study --sizes 30,60 --replicates 3 -o out.svg", b"<?xml"),
+    ],
+)
+def test_the_extension_chooses_the_form(run, arguments, start):
+    Path("a.txt").write_text("aab" * 100)
+    run("fit", "a.txt", "-o", "m.json")
+    assert run(*arguments.split()) == b""
+    assert Path(arguments.split()[-1]).read_bytes().startswith(start)
+
+
+def test_a_picture_without_matplotlib(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert 'pip install ".[plot]"' in run("path", "--example", "-o", "a.png", fails=True)
+
+
+def test_bars_are_for_a_terminal_with_colours(run, monkeypatch):
+    plain = run("fit", "-o", "m.json", stdin=b"aab" * 100)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert run("show", "m.json") == plain
+    monkeypatch.delenv("NO_COLOR")
+    assert "█\x1b[0m 1.000".encode() in run("show", "m.json")
+
+
 def test_a_real_valued_past(run):
     run("fit", "--bins", "0,", "-o", "m.json", stdin=b"-1.5 2.5 " * 50)
     assert run("sample", "m.json", "-n", "2", "--past=-3,0.7") == b"(-inf,0] (0,inf)\n"
@@ -102,6 +160,16 @@ def test_a_model_for_each_label(run):
         ("fit a.txt --method best", "best"),
         ("fit a.txt --bins x", "bins"),
         ("show a.txt -o m.json", "not a model file"),
+        ("show m.json --shape", "--shape does not apply to text"),
+        ("show m.json --json -o a.png", "choose one"),
+        ("show m.json --limit 0 -o a.html", "at least 1"),
+        ("show m.json --context bbb -o a.svg", "not in the tree"),
+        ("show m.json --data a.txt -o a.txt", "also an input"),
+        ("explain m.json bbb", "give its data"),
+        ("explain m.json c", "not in the alphabet"),
+        ("contexts m.json -o a.pdf", "no picture"),
+        ("compare a.txt -o a.png", "no picture"),
+        ("score m.json a.txt --window 3", "needs a picture"),
         ("sample m.json -n -1", "at least 0"),
         ("score m.json a.txt", r"position 2: '\x1b' is not in the alphabet"),
     ],
@@ -138,7 +206,17 @@ def test_ctrl_c(tmp_path):
     assert list(tmp_path.iterdir()) == [pipe]
 
 
-@pytest.mark.parametrize("arguments", ["--help", "fit --help", "show m.json", "show m.json --json"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--help",
+        "fit --help",
+        "show m.json",
+        "show m.json --json",
+        "show m.json --bound peeling -o a.html",
+        "explain m.json a",
+    ],
+)
 def test_help_and_show_do_not_start_numba(tmp_path, arguments):
     ct.save(ct.fit("aab" * 100), tmp_path / "m.json")
     script = "import sys, contexttree.cli as c; sys.exit(c.main(sys.argv[1:]) or 'numba' in sys.modules)"

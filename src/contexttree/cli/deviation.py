@@ -1,3 +1,7 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
 import contexttree as ct
 from contexttree.cli.common import Json, Output, Reading, begin, read_data
 from contexttree.cli.explain import parse_context
@@ -10,7 +14,7 @@ def deviation(
     model: str,
     /,
     *files: str,
-    symbol: str,
+    following: Annotated[str, Parameter(name="--next", allow_leading_hyphen=True)],
     context: str = "",
     output: Output = None,
     json: Json = False,
@@ -21,7 +25,7 @@ def deviation(
     Args:
         model: A file from fit -o.
         files: The data. By default, standard input.
-        symbol: The next symbol.
+        following: The next symbol.
         context: The context, oldest symbol first. By default the root.
         output: Write Z_t and its envelope here: as a picture to .png, .svg or .pdf, and otherwise as CSV.
     """
@@ -32,8 +36,8 @@ def deviation(
 
     begin([model, *files], output)
     draws, source = wants_picture(output, json), ct.load(model)
-    word, following = parse_context(context, source), source.alphabet[symbol_code(source.alphabet, symbol)]
-    path = ct.deviation(read_data(files, reading, like=source), source, word, following)
+    word, symbol = parse_context(context, source), source.alphabet[symbol_code(source.alphabet, following)]
+    path = ct.deviation(read_data(files, reading, like=source), source, word, symbol)
     if draws:
         return emit_picture(ct.plot.deviation(path), output)
     visits = np.arange(size := len(path.z))

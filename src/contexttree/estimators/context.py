@@ -54,7 +54,7 @@ class Context(Criterion):
         threshold = self.threshold_for(nodes.n, nodes.k)
         leaf, statistics = np.zeros(len(nodes.tree)), self.statistics(nodes)
         if self.statistic != "max-kl":
-            return Scores(leaf, statistics >= threshold - min(TIE, threshold / 2))
+            return Scores(leaf, (statistics > 0) & (statistics >= threshold - min(TIE, threshold / 2)))
         return Scores(leaf, statistics > threshold + TIE, self._differences(nodes) > threshold + TIE)
 
     def statistics(self, nodes: CountTree) -> np.ndarray:

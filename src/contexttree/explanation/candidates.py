@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from contexttree.counting.counts import Counts
+from contexttree.counting.counts import Counts, count
 from contexttree.data.sequences import Data
 from contexttree.errors import DataError
 from contexttree.estimators.method import Criterion
@@ -18,7 +18,7 @@ from contexttree.trees.walk import follow
 def recount(model: Model, data: Data | Counts) -> Counts:
     if isinstance(data, Counts):
         return data
-    return Counts(model.encode(data), model.max_depth, model.boundary)  # type: ignore[arg-type]
+    return count(model.encode(data), max_depth=model.max_depth, boundary=model.boundary)  # type: ignore[arg-type]
 
 
 def from_data(model: Model, counts: Counts, rule: Criterion | None, opened: Tree) -> CountTree:

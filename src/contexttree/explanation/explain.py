@@ -125,7 +125,7 @@ def explain(model: Model, context: Any, data: Data | Counts, method: Method | No
     counts = None if data is None else recount(model, data)
     if model.max_depth is not None and len(codes) > model.max_depth:
         raise ModelError(f"{quote(alphabet, codes)} was never weighed: the depth limit was {model.max_depth}")
-    verdicts = weigh(model, counts, Tree.from_words(tree.k, [codes])[0], method)
+    verdicts = weigh(model, counts, tree if counts is None else Tree.from_words(tree.k, [codes])[0], method)
     node, nodes = verdicts.nodes.tree.find(codes), verdicts.nodes
     reason = Reason.UNSEEN if node is None else REASONS[verdicts.reasons[node]]
     seen = count_of(0 if node is None else nodes.totals[node], "time")

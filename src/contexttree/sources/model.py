@@ -21,6 +21,7 @@ from contexttree.sources.prediction import check_size, likeliest
 from contexttree.sources.source import Source
 from contexttree.sources.tuning import smooth
 from contexttree.trees.count_tree import CountTree
+from contexttree.trees.folding import fold
 from contexttree.trees.word_map import WordMap
 
 if TYPE_CHECKING:
@@ -137,7 +138,7 @@ class Model(Source):
             bound: "mixture" holds at every sample size at once; "peeling" treats each symbol apart, and is
                 narrower for large alphabets.
         """
-        counts, divergences = self.nodes.counts, self._divergences(alpha, bound)
+        counts, divergences = self.nodes.counts, self._divergences(self.nodes, alpha, bound)
         seen = kl_interval(self.nodes.probabilities, divergences[counts.owners])
 
         def of(node: int) -> np.ndarray:
@@ -152,7 +153,9 @@ class Model(Source):
         self, nodes: np.ndarray, estimates: np.ndarray, alpha: float, bound: Bound
     ) -> np.ndarray:
         """The `intervals` around a row of estimates for each of these nodes, along a new last axis."""
-        return kl_interval(estimates, self._divergences(alpha, bound)[nodes, None])
+        needed = fold(self.tree, np.isin(np.arange(len(self.tree)), np.append(0, nodes)), np.logical_or)
+        divergences = self._divergences(self.nodes.subtree(needed, self.tree.internal), alpha, bound)
+        return kl_interval(estimates, divergences[np.cumsum(needed)[nodes] - 1, None])
 
     def explain(self, context: Any = (), data: Data = None, *, method: Any = None) -> "Explanation":
         """Why a node was split, or was not.
@@ -184,15 +187,15 @@ class Model(Source):
         tuned = self.fitting.smoothing
         return Source(smooth(self.nodes, None if tuned is None else np.array(tuned)), self.alphabet)
 
-    def _divergences(self, alpha: float, bound: Bound) -> np.ndarray:
-        """For each stored node, how far its `intervals` reach from the estimate, in KL divergence."""
+    def _divergences(self, nodes: CountTree, alpha: float, bound: Bound) -> np.ndarray:
+        """For each node, how far its `intervals` reach from the estimate, in KL divergence."""
         require_level(alpha)
         require_choice("bound", bound, get_args(Bound))
         if self.fitting.data.weighting == "weights":
             raise OptionError("intervals need whole counts, and this model was fitted with weights")
         is_selected = self.fitting.details.get("tree") != "given"
-        radius = radii(self.nodes, alpha, bound, is_selected, has_markers=self.boundary == "start")
-        return radius / np.maximum(self.nodes.totals, 1e-300)
+        radius = radii(nodes, alpha, bound, is_selected, has_markers=self.boundary == "start")
+        return radius / np.maximum(nodes.totals, 1e-300)
 
     def _parts(self) -> tuple[Any, ...]:
         return self.nodes, self.alphabet, self.fitting

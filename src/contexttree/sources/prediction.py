@@ -131,11 +131,11 @@ class Score:
         reached = np.flatnonzero(events.sizes)
         likely = likeliest(self._laws, reached, 32)[0] + k * reached[:, None]
         nodes, symbols = np.divmod(np.union1d(events.keys, likely), k)
-        chances = self._laws.at(nodes, symbols)
+        chances = self._laws.at(nodes, symbols).clip(max=1)
         observed, expected = events.at(nodes, symbols), events.totals[nodes] * chances
         with np.errstate(divide="ignore", invalid="ignore"):  # a source may be certain, rightly or not
             residuals = (observed - expected) / np.sqrt(expected * (1 - chances))
-        residuals[observed == expected] = 0
+        residuals[np.isclose(observed, expected, rtol=1e-12, atol=0)] = 0
         rows = _choose(abs(residuals), worst)
         distinct, slots = np.unique(nodes[rows], return_inverse=True)
         return Table.of(
