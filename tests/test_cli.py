@@ -132,7 +132,7 @@ def test_bars_are_for_a_terminal_with_colours(run, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     assert run("show", "m.json") == plain
     monkeypatch.delenv("NO_COLOR")
-    assert "█\x1b[0m 1.000".encode() in run("show", "m.json")
+    assert "━━━━\x1b[0m".encode() in run("show", "m.json")
 
 
 def test_a_real_valued_past(run):

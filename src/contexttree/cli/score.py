@@ -34,8 +34,7 @@ def score(
         forecast: For calibration, the symbol whose forecasts to check. By default each position's likeliest.
         window: For a picture, how many positions to average over. By default a hundredth of them.
         past: The history before the data: characters, or symbols separated by spaces or commas.
-        output: Write here instead of to standard output; rows are written as CSV.
-            A .png, .svg or .pdf file gets the surprise along the data.
+        output: Write here; rows as CSV. A .png, .svg or .pdf file gets the surprise along the data.
     """
     from dataclasses import asdict
 

@@ -40,14 +40,12 @@ def show(
         model: A file from fit -o, or - for standard input.
         limit: How many nodes to show, the commonest first. By default 45, 60 in a graph and 50,000 in a page.
         context: Show only the subtree of this node.
-        alpha: Add confidence intervals that all hold together, except with this probability.
-            Pictures and pages have them at 0.05.
+        alpha: Add intervals that all hold, except with this probability. Pictures and pages have them at 0.05.
         bound: The inequality behind the intervals.
         against: In a picture, lay this other model over the first.
         shape: In a picture, give the outline of the whole tree instead of its laws.
         data: In a page, explain the leaves too, from this training data. Repeat it for each file.
-        output: Write here: a picture to .png, .svg or .pdf, a page to .html,
-            a Graphviz graph to .dot or .gv, and otherwise text.
+        output: Write here: text or, by extension, a picture (png, svg, pdf), a page (html) or a graph (dot, gv).
     """
     from contexttree.render.report import report
     from contexttree.render.summary import describe

@@ -1,5 +1,7 @@
 """The counts that pruning weighed: from the data again or, as far as they reach, from the model."""
 
+from functools import reduce
+
 import numpy as np
 
 from contexttree.counting.counts import Counts, count
@@ -28,18 +30,28 @@ def from_data(model: Model, counts: Counts, rule: Criterion | None, opened: Tree
     limit = depth_limit_of(model)
     opened = Tree(opened.k, opened.parent, opened.symbol, ~opened.is_marker & (opened.depths < limit))
     opened, _ = opened.subtree(opened.depths <= limit, opened.internal)
-    nodes = counts.on(union(model.tree, opened)[0])
-    own = nodes.counts.take(follow(nodes.tree, model.tree)[0])
-    expected = model.nodes.counts
-    if not (np.array_equal(own.keys, expected.keys) and np.allclose(own.values, expected.values, rtol=1e-9)):
+    nodes = counts.on(opened)
+    parts = [nodes.subtree(nodes.totals > 0, nodes.tree.internal)]
+    if rule is not None:
+        # Fitting skips a node that cannot repay its ancestors. Here it is weighed on its own merits.
+        parts.append(
+            counts.candidates(rule.cut(counts.n, counts.k)._replace(additive=False, max_depth=limit))
+        )
+    if not all(_agree(part, model.nodes) for part in parts):
         raise _other_data(model, counts)
-    nodes = nodes.subtree(nodes.totals > 0, nodes.tree.internal)
-    if rule is None:
-        return nodes
-    # Fitting skips a node that cannot repay its ancestors. Here it is weighed on its own merits.
-    more = counts.candidates(rule.cut(counts.n, counts.k)._replace(additive=False, max_depth=limit))
-    tree, origins = union(more.tree, nodes.tree)
-    return CountTree(tree, Rows.concatenate([more.counts, nodes.counts]).take(origins))
+    return reduce(_merge, parts, model.nodes)
+
+
+def _agree(one: CountTree, other: CountTree) -> bool:
+    """Whether the nodes that both hold have the same counts."""
+    reached, is_shared = follow(one.tree, other.tree)
+    a, b = one.counts.take(reached[is_shared]), other.counts.take(np.flatnonzero(is_shared))
+    return np.array_equal(a.keys, b.keys) and np.allclose(a.values, b.values, rtol=1e-9)
+
+
+def _merge(one: CountTree, other: CountTree) -> CountTree:
+    tree, origins = union(one.tree, other.tree)
+    return CountTree(tree, Rows.concatenate([one.counts, other.counts]).take(origins))
 
 
 def with_starts(nodes: CountTree) -> tuple[CountTree, np.ndarray]:

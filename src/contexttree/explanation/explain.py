@@ -12,7 +12,7 @@ from contexttree.errors import ModelError
 from contexttree.estimators.context import Context
 from contexttree.estimators.method import Method
 from contexttree.explanation.candidates import recount
-from contexttree.explanation.verdicts import REASONS, Reason, Verdicts, weigh
+from contexttree.explanation.verdicts import BIT, REASONS, Reason, Verdicts, weigh
 from contexttree.render.cells import COLUMNS
 from contexttree.render.contexts import rows_of, whole
 from contexttree.render.markup import escape
@@ -140,6 +140,11 @@ def explain(model: Model, context: Any, data: Data | Counts, method: Method | No
         facts["Follows"] = f"the law of {show_word(alphabet, tree.word(stop))}"
     if node is not None:
         known |= _figures(model, verdicts, node)
+        if is_marker and verdicts.rule is not None:
+            gain, price = nodes.gains[node] / BIT, verdicts.rule.start_price(nodes.n, tree.k) / BIT
+            facts["Own law"] = (
+                f"saves {gain:,.2f} bits over its parent's, and must save more than {price:,.2f} to be listed"
+            )
         if reason is Reason.DESCENDANT:
             descendant = _nearest_active(verdicts, node)
             known["kept_for"], facts["Kept for"] = (

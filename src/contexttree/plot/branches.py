@@ -11,7 +11,7 @@ from contexttree.plot.canvas import width_of
 from contexttree.plot.sheet import FONT, MARGIN, Sheet
 from contexttree.render.colours import GREY, PALE, colour, ink_on
 from contexttree.render.view import Line, View
-from contexttree.render.words import count_of, show_symbol, show_word
+from contexttree.render.words import show_symbol, show_word
 
 MAX_NODES = 1000
 
@@ -101,11 +101,17 @@ def draw_branches(
 
 
 def note_on(view: View) -> str:
-    """What was left out."""
-    folds = "A triangle is a folded subtree, with its number of contexts. " * any(
-        line.is_folded for line in view.lines
-    )
-    return f"{folds}{count_of(view.left_out, 'more node')} not shown." * bool(view.left_out)
+    """What the signs mean, and what was left out."""
+    markers, k = view.tree.symbol[view.nodes], view.tree.k
+    notes = {
+        "^ is the start of a sequence.": k in markers,
+        "? is a gap.": k + 1 in markers,
+        "A triangle is a folded subtree, with its number of contexts.": any(
+            line.is_folded for line in view.lines
+        ),
+        f"{view.note}.": view.left_out,
+    }
+    return " ".join(note for note, applies in notes.items() if applies)
 
 
 def _remark(sheet: Sheet, x: float, y: float, text: str) -> float:

@@ -10,8 +10,6 @@ from contexttree.render.words import align, show_probability, show_symbol, show_
 if TYPE_CHECKING:
     from contexttree.sources.source import Source
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
-
 
 def outline(source: "Source", view: View, confidence: Confidence = None, bars: bool = False) -> list[str]:
     alphabet, totals, laws = source.alphabet, totals_of(source), cells(source, view.nodes, 4, confidence)
@@ -20,9 +18,9 @@ def outline(source: "Source", view: View, confidence: Confidence = None, bars: b
 
     def cell(code: int, p: float, low: float, high: float) -> str:
         name = [show_symbol(alphabet[code])] * is_wide
-        bar = [_bar(p / largest, min(max(20 // len(alphabet), 3), 10), code)] if bars else []
+        bar = [_bar(p / largest, min(max(32 // len(alphabet), 4), 12), code)] if bars else []
         ends = [f"[{show_probability(low)}, {show_probability(high)}]"] if low == low else []
-        return " ".join([*bar, *name, show_probability(p), *ends])
+        return " ".join([*name, show_probability(p).ljust(5 * bars), *bar, *ends])
 
     rows = [["context", *["count"] * (totals is not None), *names]]
     for i, (line, branch) in enumerate(zip(view.lines, view.branches, strict=True)):
@@ -42,6 +40,6 @@ def _bar(share: float, width: int, code: int) -> str:
     from rich.color import ColorSystem
     from rich.style import Style
 
-    whole, eighths = divmod(round(share * width * 8), 8)
-    blocks = ("█" * whole + _EIGHTHS[eighths]).ljust(width)[:width]
+    whole, half = divmod(round(2 * share * width), 2)
+    blocks = ("━" * whole + "╸" * half).ljust(width)
     return Style(color=colour(code)).render(blocks, color_system=ColorSystem.EIGHT_BIT)

@@ -17,7 +17,7 @@ from contexttree.render.dot import to_dot
 from contexttree.render.notebook import notebook
 from contexttree.render.summary import describe
 from contexttree.render.table import Table
-from contexttree.render.words import quote
+from contexttree.render.words import count_of, quote
 from contexttree.runtime import threads
 from contexttree.sources import markov
 from contexttree.sources.continuity import Continuity, continuity
@@ -244,7 +244,8 @@ class Source(Process):
         return type(self), self._parts()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.n_leaves:,} leaves, depth {self.depth}, over {self.alphabet.preview()}>"
+        size = count_of(self.n_leaves, "leaf", "leaves")
+        return f"<{type(self).__name__}: {size}, depth {self.depth}, over {self.alphabet.preview()}>"
 
     def __str__(self) -> str:
         return describe(self)
