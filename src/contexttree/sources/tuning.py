@@ -93,9 +93,9 @@ def tune(trials: list[Trial], start: np.ndarray = PRIOR) -> np.ndarray:
         )
         return loss / total, gradient.ravel() / total
 
-    best = minimize(
-        objective, start.ravel(), jac=True, method="L-BFGS-B", options={"maxfun": 40, "ftol": 2e-6}
-    )
+    # L-BFGS-B would wake the BLAS threads, which makes it crawl beside our own.
+    options = {"maxiter": 30, "gtol": 3e-4, "hess_inv0": min(total, 150.0) * np.eye(PRIOR.size)}
+    best = minimize(objective, start.ravel(), jac=True, method="BFGS", options=options)
     return best.x.reshape(PRIOR.shape).round(4)
 
 
