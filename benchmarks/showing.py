@@ -24,7 +24,7 @@ def genome():
 
 def huge():
     data = ct.read(ECOLI)
-    return ct.fit(data, ct.Penalized(2.6), max_depth=12), data
+    return ct.fit(data, ct.Penalized(2.5), max_depth=12), data
 
 
 def words():
