@@ -7,10 +7,10 @@ import numpy as np
 
 from contexttree.counting.counts import check_depth
 from contexttree.data.alphabet import Alphabet, Symbol
-from contexttree.data.packing import Unknown
+from contexttree.data.packing import MAX_POSITIONS, Unknown
 from contexttree.data.pasts import continued
 from contexttree.data.sequences import Data, Sequences, as_sequences
-from contexttree.errors import OptionError
+from contexttree.errors import DataError, OptionError
 from contexttree.mixture.sequential import Sequential
 from contexttree.mixture.weighting import DEFAULT_DEPTH, Prior
 
@@ -34,11 +34,12 @@ class CTW:
         self._mixture = Sequential(len(self.alphabet), Prior.of(beta, len(self.alphabet), max_depth))
         self.log_probability = 0.0
         """Of all the symbols so far, in nats: the `log_evidence` of `posterior` on them."""
+        self._history, self._size = np.zeros(1024, self.alphabet.dtype), 0
         self.restart()
 
     def restart(self) -> None:
         """Begin a new sequence, keeping all that was learnt."""
-        self._past = np.array([len(self.alphabet)], self.alphabet.dtype)
+        self._remember(np.array([len(self.alphabet)]))
 
     def distribution(self) -> np.ndarray:
         """The law of the next symbol."""
@@ -52,10 +53,22 @@ class CTW:
         data = as_sequences(x if isinstance(x, Sequences) else self.alphabet.split(x), self.alphabet, unknown)
         if data.summary.weighting:
             raise OptionError(f"CTW learns one symbol at a time, so it cannot use {data.summary.weighting}")
-        codes, first = continued(self._past, data), len(self._past)
-        positions = first + np.flatnonzero(codes[first:] < len(self.alphabet))
-        logs = np.zeros(len(codes))
-        logs[positions] = self._mixture.learn(codes, positions)
+        first, codes = self._size, continued(self._past[-1:], data)[1:]
+        self._remember(codes)
+        places, logs = np.flatnonzero(codes < len(self.alphabet)), np.zeros(len(codes))
+        logs[places] = self._mixture.learn(self._past, first + places)
         self.log_probability += math.fsum(logs)
-        self._past = codes[-self.max_depth - 1 :].copy()
-        return 0.0 - np.delete(logs[first:], data.starts[1:-1] - 1) / math.log(2)
+        return 0.0 - np.delete(logs, data.starts[1:-1] - 1) / math.log(2)
+
+    @property
+    def _past(self) -> np.ndarray:
+        codes = self._history[: self._size]
+        codes.flags.writeable = False
+        return codes
+
+    def _remember(self, codes: np.ndarray) -> None:
+        if (size := self._size + len(codes)) > MAX_POSITIONS:
+            raise DataError(f"CTW would have learnt {size:,} symbols, and the limit is {MAX_POSITIONS:,}")
+        if size > len(self._history):
+            self._history = np.resize(self._history, 2 * size)
+        self._history[self._size : size], self._size = codes, size

@@ -1,7 +1,8 @@
 """The mixture, one position at a time and in any order, on a trie that grows as words are met.
 
 Each node keeps the odds of its two terms, (1 − β)·Π Q(bw) to β·KT(w). The probability of a symbol is then
-an average along one path, and learning it changes only that path.
+an average along one path, and learning it changes only that path. Below a word seen once Q = KT, so such a
+word keeps its position instead of a chain of children, and gets its child when it is next met.
 """
 
 import math
@@ -17,8 +18,8 @@ from contexttree.runtime.jit import helper, kernel, signed, unsigned
 MAX_DEPTH = 1000
 MAX_SLOTS = 1 << 29
 
-_SLOT = np.dtype([("key", "i8"), ("count", "f8"), ("log_odds", "f8"), ("node", "i8")])
-_SLICE = 1 << 21  # nodes visited in one call
+_SLOT = np.dtype([("key", "i8"), ("count", "f8"), ("log_odds", "f8"), ("node", "i4"), ("position", "u4")])
+_SLICE = 1 << 20  # nodes visited in one call
 
 
 class _Trie(NamedTuple):
@@ -41,15 +42,17 @@ class Sequential:
         self._trie = _Trie(k, depth, prior.split - prior.stop, *arrays)
 
     def learn(self, codes: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        """The log-probability of the symbol at each position, given its past and all that was learnt before."""
-        logs, need = np.empty(len(positions)), 2 * (self._trie.depth + 1)
+        """The log-probability of the symbol at each position, given its past and all that was learnt before.
+
+        `codes` may grow from one call to the next, but not change.
+        """
+        logs, step = np.empty(len(positions)), _SLICE // (self._trie.depth + 1)
 
         def task() -> threads.Task[None]:
             done = 0
             while done < len(positions):
-                while 2 * (self._trie.used[0] + need) > len(self._trie.slots):
-                    self._enlarge()
-                count = _learn(self._trie, codes, positions[done : done + _SLICE // need], logs[done:])
+                self._make_room()
+                count = _learn(self._trie, codes, positions[done : done + step], logs[done:])
                 done += count
                 yield count
 
@@ -58,9 +61,14 @@ class Sequential:
 
     def distribution(self, codes: np.ndarray) -> np.ndarray:
         """The law of the symbol after these codes."""
-        law = np.full(self._trie.k, 1 / self._trie.k)
+        self._make_room()
+        law = np.empty(self._trie.k)
         _predict(self._trie, codes, law)
         return law
+
+    def _make_room(self) -> None:
+        while not _has_room(self._trie):
+            self._enlarge()
 
     def _enlarge(self) -> None:
         if (size := len(self._trie.slots) * (4 if len(self._trie.slots) < 1 << 22 else 2)) > MAX_SLOTS:
@@ -70,6 +78,12 @@ class Sequential:
         larger = np.zeros(size, _SLOT)
         _rehash(self._trie.slots, larger)
         self._trie = self._trie._replace(slots=larger)
+
+
+@kernel
+def _has_room(trie: _Trie) -> bool:
+    """Whether one more position leaves the table half empty. At each depth it adds two nodes and two counts at most."""
+    return bool(2 * (trie.used[0] + 4 * (trie.depth + 1)) <= len(trie.slots))
 
 
 @helper
@@ -94,13 +108,18 @@ def _find(trie: _Trie, node: int, entry: int, create: bool) -> int:
 
 
 @helper
-def _descend(trie: _Trie, codes: np.ndarray, position: int, create: bool) -> int:
+def _descend(trie: _Trie, codes: np.ndarray, position: int) -> int:
     """Fill the path of a position's past, as far as the depth, a marker, or an unseen word. Returns its last index."""
-    trie.path[0], depth = _find(trie, 0, 0, create), 0
-    while depth < trie.depth and trie.slots[trie.path[depth]].key != 0:
-        depth += 1
+    trie.path[0], depth = _find(trie, 0, 0, True), 0
+    while depth < trie.depth and trie.slots[trie.path[depth]].count > 0:
+        node = trie.slots[trie.path[depth]]
+        earlier, depth = signed(node.position), depth + 1
+        if earlier:
+            child = trie.slots[_find(trie, node.node, signed(codes[earlier - depth]), True)]
+            child.count, child.position, node.position = 1, earlier, 0
+            trie.slots[_find(trie, child.node, trie.k + 2 + signed(codes[earlier]), True)].count = 1
         symbol = signed(codes[position - depth])
-        trie.path[depth] = _find(trie, trie.slots[trie.path[depth - 1]].node, symbol, create)
+        trie.path[depth] = _find(trie, node.node, symbol, True)
         if symbol >= trie.k:
             break
     return depth
@@ -115,10 +134,11 @@ def _blend(log_odds: float, own: float, below: float) -> float:
 def _learn(trie: _Trie, codes: np.ndarray, positions: np.ndarray, logs: np.ndarray) -> int:
     """Returns how many positions were learnt before the table got half full."""
     for done in range(len(positions)):
-        if 2 * (trie.used[0] + 2 * (trie.depth + 1)) > len(trie.slots):
+        if not _has_room(trie):
             return done
         entry = trie.k + 2 + signed(codes[positions[done]])
-        last, p = _descend(trie, codes, positions[done], True), 0.0
+        last, p = _descend(trie, codes, positions[done]), 0.0
+        trie.slots[trie.path[last]].position = positions[done]
         for depth in range(last, -1, -1):
             node = trie.slots[trie.path[depth]]
             seen = trie.slots[_find(trie, node.node, entry, True)]
@@ -135,10 +155,10 @@ def _learn(trie: _Trie, codes: np.ndarray, positions: np.ndarray, logs: np.ndarr
 
 @kernel
 def _predict(trie: _Trie, codes: np.ndarray, law: np.ndarray) -> None:
-    last = _descend(trie, codes, len(codes), False)
+    last = _descend(trie, codes, len(codes))
     for depth in range(last, -1, -1):
         node = trie.slots[trie.path[depth]]
-        for symbol in range(trie.k if node.key else 0):
+        for symbol in range(trie.k):
             seen = trie.slots[_find(trie, node.node, trie.k + 2 + symbol, False)]
             own = (seen.count + 0.5) / (node.count + trie.k / 2)
             law[symbol] = own if depth == last else _blend(node.log_odds, own, law[symbol])
