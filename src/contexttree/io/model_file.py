@@ -1,56 +1,43 @@
-"""Models and sources as versioned JSON."""
+"""Models, sources and classifiers as versioned JSON."""
 
 import json
+import re
 import zlib
+from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from contexttree.data.alphabet import Alphabet
-from contexttree.data.binning import edges_for
-from contexttree.data.summary import DataSummary, Origin
 from contexttree.errors import ModelError
 from contexttree.io.files import Document, Place, replacing
-from contexttree.io.options import ReadOptions
-from contexttree.sources.laws import Laws
-from contexttree.sources.model import Fitting, Model
-from contexttree.sources.smoothing import PRIOR
+from contexttree.io.rebuilding import rebuild
+from contexttree.sources.model import Model
 from contexttree.sources.source import Source
-from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
-from contexttree.trees.tree import Tree
+
+if TYPE_CHECKING:  # otherwise imported where it is needed, so that `show` loads no estimator
+    from contexttree.comparing.classifier import Classifier
 
 FORMAT = "contexttree"
 VERSION = 1
 
 
-def save(source: Source, path: Place) -> None:
-    """Write a model or a source, whole or not at all."""
-    if not isinstance(source, Source):
-        raise ModelError(f"save takes a model or a source and then a path, not a {type(source).__name__}")
-    tree = source.tree
-    body: dict[str, Any] = {"format": FORMAT, "version": VERSION, "alphabet": source.alphabet}
-    if isinstance(source, Model):
-        body |= {"fitting": asdict(source.fitting), "counts": _rows(source.nodes.counts)}
-    else:
-        backoff = source.laws.backoff
-        body |= {
-            "laws": _rows(source.laws.rows),
-            "backoff": np.ma.masked_invalid(backoff).tolist(),
-        }
-    body["tree"] = {
-        "parent": tree.parent.tolist(),
-        "symbol": tree.symbol.tolist(),
-        "internal": (1 * tree.internal).tolist(),
-    }
-    text = _dump(body)
+def save(source: "Source | Classifier", path: Place) -> None:
+    """Write a model, a source or a classifier, whole or not at all."""
+    body = _of_source(source) if isinstance(source, Source) else _of_classifier(source)
+    text = _dump({"format": FORMAT, "version": VERSION, **body})
     with replacing(path) as file:
         file.write(b'%s,"checksum":%d}\n' % (text[:-1], zlib.crc32(text)))
 
 
-def load(path: Place) -> Any:
-    """Read what `save` wrote: a `Model` or a `Source`. Nothing in the file is run."""
+def load(path: Place, expect: type | None = None) -> Any:
+    """Read what `save` wrote: a `Model`, a `Source` or a `Classifier`. Nothing in the file is run.
+
+    Args:
+        expect: Refuse anything but this type.
+    """
     document = Document.load(path)
     try:
         body = json.loads(document.content)
@@ -65,11 +52,69 @@ def load(path: Place) -> Any:
             f"{document.name} has format version {version}, newer than {VERSION}: upgrade contexttree"
         )
     try:
-        _check(body.pop("checksum") == zlib.crc32(_dump(body)), "its checksum does not match")
-        return _build(body)
+        if body.pop("checksum") != zlib.crc32(_dump(body)):
+            raise ValueError("its checksum does not match")
+        loaded = _rebuild_classifier(body) if "classes" in body else rebuild(body)
     except (KeyError, IndexError, TypeError, ValueError, OverflowError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ModelError(f"{document.name} was edited or is damaged: {cause}") from None
+    if expect is not None and not isinstance(loaded, expect):
+        found, wanted = (
+            type(loaded).__name__.lower(),
+            "model" if expect is Source else expect.__name__.lower(),
+        )
+        advice = ": use it with contexttree classify" * ("classes" in body)
+        raise ModelError(f"{document.name} holds a {found}, not a {wanted}{advice}")
+    return loaded
+
+
+def is_saved(path: Place) -> bool:
+    """Whether a file begins as those of `save` do. A pipe is never looked at, as that would use it up."""
+    from xopen import xopen
+
+    with suppress(Exception):  # whoever reads the file will say what is wrong with it
+        if Path(path).is_file():
+            with xopen(path, "rb", threads=0) as file:
+                return re.match(rb'\s*\{\s*"format"\s*:\s*"%s"' % FORMAT.encode(), file.read(256)) is not None
+    return False
+
+
+def _of_source(source: Source) -> dict[str, Any]:
+    body: dict[str, Any] = {"alphabet": source.alphabet}
+    if isinstance(source, Model):
+        body |= {"fitting": asdict(source.fitting), "counts": _rows(source.nodes.counts)}
+    else:
+        body |= {
+            "laws": _rows(source.laws.rows),
+            "backoff": np.ma.masked_invalid(source.laws.backoff).tolist(),
+        }
+    if source.alphabet.edges:
+        body["edges"] = source.alphabet.edges
+    tree = source.tree
+    body["tree"] = {
+        "parent": tree.parent.tolist(),
+        "symbol": tree.symbol.tolist(),
+        "internal": (1 * tree.internal).tolist(),
+    }
+    return body
+
+
+def _of_classifier(classifier: "Classifier") -> dict[str, Any]:
+    from contexttree.comparing.classifier import Classifier
+
+    if not isinstance(classifier, Classifier):
+        raise ModelError(
+            f"save takes a model, a source or a classifier and then a path, not a {type(classifier).__name__}"
+        )
+    models = list(map(_of_source, classifier.models.values()))
+    return {"classes": classifier.classes, "priors": classifier.priors.tolist(), "models": models}
+
+
+def _rebuild_classifier(body: dict[str, Any]) -> "Classifier":
+    from contexttree.comparing.classifier import Classifier
+
+    models: dict[Any, Any] = dict(zip(body["classes"], map(rebuild, body["models"]), strict=True))
+    return Classifier(models, body["priors"])
 
 
 def _dump(body: dict[str, Any]) -> bytes:
@@ -83,104 +128,3 @@ def _rows(rows: Rows) -> dict[str, list[Any]]:
         else rows.values.astype(int)
     )
     return {"sizes": rows.sizes.tolist(), "symbols": rows.symbols.tolist(), "values": values.tolist()}
-
-
-# Kernels do not check their indices, so a file must prove every property that they rely on.
-
-
-def _build(body: dict[str, Any]) -> Source:
-    alphabet = Alphabet(body["alphabet"])
-    tree = _build_tree(len(alphabet), body["tree"])
-    if "fitting" in body:
-        nodes = CountTree(tree, counts := _build_rows(tree, body["counts"]))
-        _check(nodes.n > 0, "it has no counts")
-        _check(
-            np.array_equal(counts.symbols[nodes.above], counts.symbols),
-            "a child has a symbol that its parent lacks",
-        )
-        _check(
-            np.array_equal(counts.owners[nodes.above], tree.parent.clip(0)[counts.owners]),
-            "a parent has no counts",
-        )
-        fitting = _build_fitting(body["fitting"])
-        if (edges := fitting.data.origin.options.get("bins")) is not None:
-            alphabet.edges = edges_for(np.empty(0), list(edges))
-        return Model(nodes, alphabet, fitting)
-    rows, backoff = _build_rows(tree, body["laws"]), _array(body["backoff"], float, len(tree))
-    has_law = ~np.isnan(backoff)
-    _check((has_law | tree.internal).all() and not (backoff < 0).any(), "a context has no law")
-    _check(np.allclose((rows.totals + backoff)[has_law], 1, rtol=0), "a law does not sum to 1")
-    _check(has_law[tree.parent[1:][backoff[1:] > 0]].all(), "a law borrows from a node without one")
-    _check((has_law | (tree.sum_children(~tree.is_marker) == tree.k)).all(), "a context is missing")
-    return Source(Laws(tree, rows, backoff), alphabet)
-
-
-def _build_tree(k: int, part: dict[str, Any]) -> Tree:
-    size = len(part["parent"])
-    parent, symbol = (_array(part[name], np.int64, size) for name in ("parent", "symbol"))
-    internal = _array(part["internal"], bool, size)
-    _check(k > 0 and parent[0] == symbol[0] == -1, "the tree has no root")
-    _check((parent[1:] >= 0).all() and (parent < np.arange(size)).all(), "a node comes before its parent")
-    _check((symbol[1:] >= 0).all() and (symbol < k + 2).all(), "a node's symbol is not in the alphabet")
-    _check((np.diff(parent * (k + 2) + symbol) > 0).all(), "the nodes are out of order")
-    _check(internal[parent[1:]].all() and not internal[symbol >= k].any(), "a leaf has children")
-    return Tree(k, parent, symbol, internal)
-
-
-def _build_rows(tree: Tree, part: dict[str, Any]) -> Rows:
-    sizes = _array(part["sizes"], np.int64, len(tree))
-    _check((sizes >= 0).all() and (sizes <= tree.k).all(), "a row has an impossible size")
-    symbols, values = (
-        _array(part["symbols"], np.int64, sizes.sum()),
-        _array(part["values"], float, sizes.sum()),
-    )
-    rows = Rows(tree.k, np.append(0, sizes.cumsum()), symbols, values)
-    _check(
-        (symbols >= 0).all() and (symbols < tree.k).all() and (np.diff(rows.keys) > 0).all(),
-        "a row has wrong symbols",
-    )
-    _check((values > 0).all() and (values < 1e100).all(), "a count or a probability is out of range")
-    return rows
-
-
-def _build_fitting(part: dict[str, Any]) -> Fitting:
-    origin = Origin(**part["data"]["origin"])
-    fitting = Fitting(**{**part, "data": DataSummary(**{**part["data"], "origin": origin})})
-    ReadOptions(**origin.options)
-    data = fitting.data
-    numbers: list[Any] = [
-        data.sequences,
-        data.symbols,
-        data.gaps,
-        data.padding,
-        origin.skipped_rows,
-        fitting.dropped,
-    ]
-    numbers += [number for number in (fitting.criterion, fitting.max_depth) if number is not None]
-    numbers += [detail for detail in dict.values(fitting.details) if not isinstance(detail, str)]
-    _check(
-        all(isinstance(number, int | float) and abs(number) < 1e300 for number in numbers),
-        "a figure is not a number",
-    )
-    _check(
-        all(isinstance(text, str) for text in (fitting.method, fitting.boundary, origin.format)),
-        "a name is not text",
-    )
-    if fitting.smoothing is not None:
-        coefficients = np.array(fitting.smoothing, float)
-        _check(
-            coefficients.shape == PRIOR.shape and (abs(coefficients) < 1e6).all(),
-            "the smoothing is out of range",
-        )
-    return fitting
-
-
-def _array(items: Any, dtype: type, size: int) -> np.ndarray:
-    array: np.ndarray = np.array(items, dtype)
-    _check(array.shape == (size,), "a list has the wrong length")
-    return array
-
-
-def _check(condition: Any, fault: str) -> None:
-    if not condition:
-        raise ValueError(fault)

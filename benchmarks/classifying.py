@@ -1,0 +1,172 @@
+"""Classification, distances and the test: `python benchmarks/classifying.py [SECTION...]`."""
+
+import gzip
+import itertools
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from harness import COMMAND, GENOMES, SLIDES, best, main, process, row
+
+import contexttree as ct
+
+SPECIES = {name: list(paths) for name, paths in itertools.groupby(GENOMES, lambda path: path.parts[-3])}
+
+
+@cache
+def genome(path):
+    records = gzip.decompress(path.read_bytes()).decode().split(">")[1:]
+    return "".join("".join(record.split("\n")[1:]) for record in records)
+
+
+def job(strain=0, count=100_000):
+    """One strain of each species, and as many 150-base fragments from each one's other strains."""
+    rng, training, fragments = np.random.default_rng(0), [], []
+    for paths in SPECIES.values():
+        training.append(genome(chosen := paths[strain % len(paths)]))
+        others = "".join(genome(path) for path in paths if path != chosen)
+        fragments += [
+            others[i : i + 150] for i in rng.integers(len(others) - 150, size=count // len(SPECIES))
+        ]
+    return training, fragments, np.repeat(list(SPECIES), count // len(SPECIES))
+
+
+def chain(training, fragments, order):
+    """The labels by plain Markov chains with add-one smoothing, counted apart from the package."""
+
+    def words(codes):
+        return sum(codes[..., i : codes.shape[-1] - order + i] << 2 * (order - i) for i in range(order + 1))
+
+    def encode(text):
+        return (np.frombuffer(text.encode(), np.uint8) >> 1 & 3).astype(np.int32)
+
+    seen, scores = words(encode("".join(fragments)).reshape(len(fragments), -1)), []
+    for text in training:
+        counts = np.bincount(words(encode(text)), minlength=4 ** (order + 1)).reshape(-1, 4) + 1.0
+        scores.append(np.log(counts / counts.sum(axis=1, keepdims=True)).ravel()[seen].sum(axis=1))
+    return np.array(list(SPECIES))[np.argmax(scores, axis=0)]
+
+
+def note(name, text):
+    print(f"| {name} | {text} | | | | |", flush=True)
+
+
+def accuracy():
+    for strain in range(5):
+        training, fragments, truth = job(strain)
+        ours = ct.classifier(training, list(SPECIES)).predict(fragments)
+        theirs = chain(training, fragments, 5)
+        note(f"Strain {strain + 1}", f"{np.mean(ours == truth):.2%}, order 5 {np.mean(theirs == truth):.2%}")
+
+
+def orders():
+    training, fragments, truth = job()
+    for order in range(3, 13):
+        note(f"Order {order}", f"{np.mean(chain(training, fragments, order) == truth):.2%}")
+
+
+def options():
+    training, fragments, truth = job()
+    for chosen in (
+        {"method": ct.BIC()},
+        {"both_strands": True},
+        {"method": ct.Markov(11)},
+        {"method": ct.Markov(11), "both_strands": True},
+    ):
+        labels = ct.classifier(training, list(SPECIES), **chosen).predict(fragments)
+        note(
+            ", ".join(f"{name}={value}" for name, value in chosen.items()), f"{np.mean(labels == truth):.2%}"
+        )
+
+
+def speed():
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.naive_bayes import MultinomialNB
+    from sklearn.pipeline import make_pipeline
+
+    from contexttree.sklearn import ContextTreeClassifier
+
+    training, fragments, truth = job()
+    cut = [
+        (text[i : i + 150], name)
+        for name, text in zip(SPECIES, training, strict=True)
+        for i in range(0, len(text), 150)
+    ]
+    peer = make_pipeline(
+        CountVectorizer(analyzer="char", ngram_range=(6, 6), lowercase=False), MultinomialNB()
+    )
+    for name, (x, y) in {
+        "genomes": (training, list(SPECIES)),
+        "fragments": map(list, zip(*cut, strict=True)),
+    }.items():
+        hits = []
+
+        def run(estimator, x=x, y=y, hits=hits):
+            hits.append(np.mean(estimator.fit(x, y).predict(fragments) == truth))
+
+        ours, theirs = best(lambda: run(ContextTreeClassifier())), best(lambda: run(peer), 1)
+        row(f"Train on {name}, label 100,000: {hits[0]:.2%}", ours, f"6-mers: {hits[-1]:.2%}", theirs, "20x")
+
+
+def clades():
+    models = [ct.fit(ct.read(path)) for path in GENOMES]
+    species = np.array([path.parts[-3] for path in GENOMES])
+    is_same = species == species[:, None]
+    for metric in ("kl", "tree", "dvstar"):
+        result = ct.distances(models, metric)
+        members = [{leaf} for leaf in range(len(models))]
+        for a, b in result.linkage()[:, :2].astype(int):
+            members.append(members[a] | members[b])
+        found = sum(set(np.flatnonzero(species == name)) in members for name in SPECIES)
+        within, between = result.matrix[is_same].max(), result.matrix[~is_same].min()
+        note(metric, f"{found} of 4 clades, up to {within:.3g} within a species, from {between:.3g} between")
+
+
+def phylogeny():
+    with tempfile.TemporaryDirectory() as folder:
+        whole, _ = process(COMMAND, "fit", *GENOMES)
+        for metric in ("kl", "tree", "dvstar"):
+            ours, _ = process(
+                COMMAND, "distance", *GENOMES, "--metric", metric, "--newick", Path(folder, "tree")
+            )
+            row(f"16 genomes to a tree, {metric}", ours, "one fit to all", whole, "0.5x")
+
+
+def pairs():
+    text = genome(GENOMES[0])
+    for count in (100, 1000):
+        models = [ct.fit(text[i * 4000 :][:200_000]) for i in range(count)]
+        row(f"All pairs of {count:,} models", best(lambda models=models: ct.distances(models), 2))
+
+
+def level(trials=1000):
+    """How often the test rejects at 5% when the samples do share their source."""
+    rng = np.random.default_rng(0)
+    sticky = ct.Source.from_markov(0.97 * np.eye(3) + 0.01)
+    hidden = ct.HiddenMarkov([[0.98, 0.02], [0.02, 0.98]], [[0.7, 0.2, 0.1], [0.2, 0.3, 0.5]])
+    for name, source in {"Slides": SLIDES, "Sticky": sticky, "Hidden Markov": hidden}.items():
+        for shapes in ((30, 50), (60, 50)), ((1, 500), (1, 500)), ((1, 5000), (1, 20_000)):
+            p = [
+                ct.permutation_test(
+                    *(source.draw_codes(*shape, rng) for shape in shapes), permutations=99, rng=rng
+                ).p_value
+                for _ in range(trials)
+            ]
+            note(
+                f"{name}, {' and '.join(f'{a} × {b:,}' for a, b in shapes)}",
+                f"{np.mean(np.array(p) <= 0.05):.1%}",
+            )
+
+
+def testing():
+    a, b = (ct.read(path) for path in GENOMES[:2])
+    row("Test two E. coli genomes", best(lambda: ct.permutation_test(a, b), 2))
+    _, fragments, _ = job(count=40_000)
+    for count in (500, 5000):
+        a, b = ct.Sequences(fragments[:count]), ct.Sequences(fragments[-count:])
+        row(f"Test two sets of {count:,} fragments", best(lambda a=a, b=b: ct.permutation_test(a, b), 2))
+
+
+if __name__ == "__main__":
+    main(accuracy, orders, options, speed, clades, phylogeny, pairs, level, testing)

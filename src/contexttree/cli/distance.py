@@ -1,0 +1,81 @@
+import math
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+import contexttree as ct
+from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, read_data
+from contexttree.cli.groups import fit_options, name_files, with_shared_bins
+from contexttree.cli.methods import Choosing
+from contexttree.errors import OptionError
+
+
+def distance(
+    *files: str,
+    metric: Literal["kl", "tree", "dvstar"] = "kl",
+    output: Output = None,
+    phylip: bool = False,
+    newick: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
+    linkage: Literal["average", "complete", "single", "weighted"] = "average",
+    each_sequence: bool = False,
+    max_depth: float | None = None,
+    boundary: Literal["start", "condition"] | None = None,
+    json: Json = False,
+    choosing: Choosing = None,
+    reading: Reading = None,
+) -> None:
+    """Measure the distance between every two files, and join them in a tree.
+
+    Args:
+        files: Data or saved models, each as FILE or NAME=FILE; or a table with --label.
+        metric: kl, the default, is the symmetrised KL rate in bits; tree compares the trees alone.
+        output: Write the matrix here, as CSV.
+        phylip: Write the matrix as PHYLIP, which a name that ends in .phy does too.
+        newick: Write the tree here, or with - print nothing else.
+        linkage: How clusters are joined. By default average, which is UPGMA.
+        each_sequence: Compare the sequences, such as the records of one FASTA file, instead of the files.
+        max_depth: The longest context allowed, or inf. By default the method's own limit, if it has one.
+        boundary: start uses every symbol; condition skips the first max-depth of each sequence.
+    """
+    options, named = fit_options(choosing, max_depth, boundary), name_files(files)
+    is_tree_alone = newick == Path("-")
+    for place in (output, None if is_tree_alone else newick):
+        begin([path for _, path in named], place)
+    if output and newick and output.resolve() == newick.resolve():
+        raise OptionError(f"the matrix and the tree cannot both go to {output}")
+    result = ct.distances(metric=metric, **_items(named, each_sequence, reading), **options)
+
+    tree = result.to_newick(linkage) if newick or math.isfinite(result.matrix.max()) else None
+    if json:
+        rows = [[value if math.isfinite(value) else None for value in row] for row in result.matrix.tolist()]
+        text = as_json({"metric": metric, "names": result.names, "matrix": rows, "newick": tree})
+    elif phylip or (output and {".phy", ".phylip"} & set(output.suffixes)):
+        text = result.to_phylip().removesuffix("\n")
+    else:
+        text = result.to_csv().removesuffix("\n") if output else f"{result}\n\n{tree or ''}".rstrip()
+    if output or not is_tree_alone:
+        emit(text, output)
+    if newick:
+        emit(str(tree), None if is_tree_alone else newick)
+
+
+def _items(named: list[tuple[str, str]], each_sequence: bool, reading: Any) -> dict[str, Any]:
+    from contexttree.io.model_file import is_saved
+
+    paths = [path for _, path in named]
+    if each_sequence:
+        if reading is not None and reading.both_strands:
+            raise OptionError("--each-sequence would take each strand apart: leave out --both-strands")
+        return {"items": read_data(paths, reading)}
+    if reading is not None and reading.label:
+        return {"items": read_data(paths, reading).groups()}
+    if len(paths) < 2:
+        raise OptionError("give two files or more, or one with --label or --each-sequence")
+    saved = set(filter(is_saved, paths))
+    reading = with_shared_bins([path for path in paths if path not in saved], reading)
+    items = [
+        partial(ct.load, p, ct.Source) if p in saved else partial(read_data, [p], reading) for p in paths
+    ]
+    return {"items": items, "names": [name for name, _ in named]}

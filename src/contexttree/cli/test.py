@@ -1,0 +1,40 @@
+from dataclasses import fields
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import contexttree as ct
+from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
+from contexttree.cli.groups import depth, name_files, read_groups
+
+
+def test(
+    *files: str,
+    permutations: int = 999,
+    block: int | None = None,
+    max_depth: float | None = None,
+    rng: Annotated[int | None, Parameter(alias="--seed")] = None,
+    output: Output = None,
+    json: Json = False,
+    reading: Reading = None,
+) -> None:
+    """Test whether samples share one source. A small p-value says that they do not.
+
+    Args:
+        files: A FILE or NAME=FILE for each sample, or a table with --label.
+        permutations: How many shuffles. By default 999.
+        block: Shuffle blocks of this length. By default whole sequences, if each sample has 5 or more.
+        max_depth: The longest context to compare. By default 8, or 16 bits if that is more.
+        rng: A seed.
+        output: Write here instead of to standard output.
+    """
+    named = name_files(files)
+    begin([path for _, path in named], output)
+    result = ct.permutation_test(
+        read_groups(named, reading),
+        permutations=permutations,
+        block=block,
+        max_depth=depth(max_depth),
+        rng=rng,
+    )
+    emit(as_json({f.name: getattr(result, f.name) for f in fields(result)}) if json else str(result), output)

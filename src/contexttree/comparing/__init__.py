@@ -1,0 +1,1 @@
+"""Telling sources apart: classification, distances and a test."""

@@ -1,0 +1,58 @@
+"""Putting several sources on one alphabet and one tree."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+import numpy as np
+
+from contexttree.data.alphabet import Alphabet
+from contexttree.errors import DataError, ModelError
+from contexttree.sources.laws import Laws
+from contexttree.sources.model import Model
+from contexttree.sources.source import Source
+from contexttree.trees.count_tree import CountTree
+from contexttree.trees.rows import Rows
+from contexttree.trees.tree import Tree
+from contexttree.trees.walk import follow
+
+
+def common_alphabet(alphabets: Iterable[Alphabet]) -> Alphabet:
+    """All their symbols: in their order if they agree, and otherwise sorted."""
+    common, *others = alphabets
+    for other in others:
+        if common.edges and other.edges and common.edges != other.edges:
+            raise DataError("the numbers were cut into different bins: give the edges, not how many bins")
+        if other != common:
+            common = Alphabet({*common, *(symbol for symbol in other if common.code(symbol) is None)})
+    return common
+
+
+def widened(source: Source, alphabet: Alphabet) -> Source:
+    """The same source in the codes of another alphabet. Only a model can take in new symbols."""
+    if source.alphabet == alphabet:
+        return source
+    old, k = source.tree, len(alphabet)
+    codes = np.array([*alphabet.encode(source.alphabet.with_markers), -1])
+    if len(set(codes)) < len(codes) or (k > old.k and not isinstance(source, Model)):
+        raise ModelError(f"the alphabets differ: {source.alphabet.preview()} and {alphabet.preview()}")
+    tree, order = Tree.from_edges(k, old.parent, codes[old.symbol], old.internal)
+    rows = (source.nodes.counts if isinstance(source, Model) else source.laws.rows).take(order)
+    keys = rows.owners * k + codes[rows.symbols]
+    rows = Rows.from_keys(k, len(tree), np.sort(keys), rows.values[keys.argsort()])
+    if isinstance(source, Model):
+        return Model(CountTree(tree, rows), alphabet, source.fitting)
+    return Source(Laws(tree, rows, source.laws.backoff[order]), alphabet)
+
+
+def union(trees: Iterable[Tree]) -> Tree:
+    """The tree that stores every node of any of them."""
+    return reduce(_merge, trees)
+
+
+def _merge(tree: Tree, other: Tree) -> Tree:
+    nodes, is_there = follow(tree, other)
+    if is_there.all():
+        return tree
+    nodes[~is_there] = len(tree) + np.arange(np.count_nonzero(~is_there))
+    parent = np.append(tree.parent, nodes[other.parent[~is_there]])
+    return Tree.from_edges(tree.k, parent, np.append(tree.symbol, other.symbol[~is_there]))[0]

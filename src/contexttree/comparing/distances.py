@@ -1,0 +1,130 @@
+"""Distances between two sources, or between all pairs of many."""
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from contexttree.comparing.alignment import common_alphabet, widened
+from contexttree.comparing.matrix import Distances, distinct
+from contexttree.comparing.metrics import METRICS, Metric
+from contexttree.counting.counts import Boundary
+from contexttree.data.alphabet import Alphabet, Symbol
+from contexttree.data.sequences import Data, Sequences
+from contexttree.data.summary import Origin
+from contexttree.errors import DataError, OptionError, require_choice
+from contexttree.estimators.method import Method
+from contexttree.runtime import threads
+from contexttree.selection.fit import fit
+from contexttree.sources.model import Model
+from contexttree.sources.source import Source
+
+MAX_ITEMS = 20_000
+
+_JOB_CELLS = 1 << 26
+_MOST_IN_A_BLOCK = 256
+
+
+def distance(a: Source | Data, b: Source | Data, metric: Metric = "kl", **options: Any) -> float:
+    """How far apart two sources are. Data is fitted first, with the options of `distances`.
+
+    Args:
+        metric: "kl" is the mean of the KL rates in both directions between the smoothed sources, in bits a
+            symbol. "tree" compares the trees alone (Leonardi et al.), and "dvstar" is made for genomes.
+    """
+    return float(distances({"the first": a, "the second": b}, metric, **options).matrix[0, 1])
+
+
+def distances(
+    items: Mapping[Any, Any] | Iterable[Any],
+    metric: Metric = "kl",
+    *,
+    names: Iterable[Any] | None = None,
+    method: Method | None = None,
+    max_depth: float | None = None,
+    boundary: Boundary | None = None,
+    alphabet: Iterable[Symbol] | None = None,
+    executor: Any = None,
+) -> Distances:
+    """The `distance` of every pair.
+
+    Args:
+        items: A list or a mapping from names. Each is a source, data, or a function without arguments that gives
+            either, such as `partial(ct.read, path)`: the job that fits it then does the reading too.
+        names: For a list. By default the names that `Sequences` hold, or numbers from 1.
+        executor: A `concurrent.futures.Executor` or a Dask client.
+
+    The other options are those of `fit`.
+    """
+    require_choice("metric", metric, METRICS)
+    named = _named(items, names)
+    alphabet = None if alphabet is None else Alphabet(alphabet)
+    job = partial(
+        _as_source, {"method": method, "max_depth": max_depth, "boundary": boundary, "alphabet": alphabet}
+    )
+    is_ready = all(isinstance(item, Source) for _, item in named)
+    sources = [item for _, item in named] if is_ready else threads.map_jobs("fitting", job, named, executor)
+    require_same_reading(
+        {
+            name: s.fitting.data.origin
+            for (name, _), s in zip(named, sources, strict=True)
+            if isinstance(s, Model)
+        }
+    )
+    common = common_alphabet(source.alphabet for source in sources)
+    sources = [widened(source, common) for source in sources]
+
+    # A job spells out two blocks of sources on their union, which may grow with each of them.
+    cells = max(len(source.tree) for source in sources) * len(common)
+    width = min(max(math.isqrt(_JOB_CELLS // cells) // 2, 1), _MOST_IN_A_BLOCK)
+    blocks = [range(low, high) for low, high in threads.slices(0, len(sources), width)]
+    groups = [[*a, *b] for a, b in combinations(blocks, 2)] or [list(blocks[0])]
+    parts = threads.map_jobs(
+        "comparing", METRICS[metric], [[sources[i] for i in g] for g in groups], executor
+    )
+    matrix = np.empty((len(sources),) * 2)
+    for group, part in zip(groups, parts, strict=True):
+        matrix[np.ix_(group, group)] = part
+    return Distances([name for name, _ in named], matrix, metric)
+
+
+def require_same_reading(origins: Mapping[Any, Origin]) -> None:
+    """Files that are read one by one are also guessed at one by one."""
+    kinds = {
+        origin.format.split(", ")[1]: name
+        for name, origin in origins.items()
+        if origin.format.startswith("text, ")
+    }
+    if len(kinds) > 1:
+        found = " and ".join(f"{name} as {kind}" for kind, name in kinds.items())
+        raise DataError(f"the texts must be read alike, not {found}: say which with symbols (--symbols)")
+
+
+def _named(items: Any, names: Iterable[Any] | None) -> list[tuple[str, Any]]:
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise OptionError(f"distances takes a list or a mapping, not {items!r:.40}")
+    if isinstance(items, Sequences):
+        names = items.names if names is None else names
+        items = [items[[index]] for index in range(min(len(items), MAX_ITEMS + 1))]
+    elif isinstance(items, Mapping):
+        names, items = items.keys() if names is None else names, items.values()
+    if not 2 <= len(items := list(items)) <= MAX_ITEMS:
+        raise DataError(
+            f"distances are between 2 and {MAX_ITEMS:,} things, not {'fewer' if len(items) < 2 else 'more'}"
+        )
+    spelled = distinct(map(str, range(1, len(items) + 1) if names is None else names))
+    if len(spelled) != len(items):
+        raise OptionError(f"there are {len(items):,} items but {len(spelled):,} names")
+    return list(zip(spelled, items, strict=True))
+
+
+def _as_source(options: dict[str, Any], named: tuple[str, Any]) -> Source:
+    name, item = named
+    item = item() if callable(item) else item
+    try:
+        return item if isinstance(item, Source) else fit(item, **options)
+    except DataError as error:
+        raise DataError(f"{name}: {error}") from None

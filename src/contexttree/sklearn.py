@@ -1,0 +1,154 @@
+"""Estimators for scikit-learn. `X` is a list, array or Series of sequences, such as strings, or a 2-D array."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+
+from contexttree.comparing.classifier import Priors, classifier, default_method
+from contexttree.comparing.inputs import new_data, training_data, with_both_strands
+from contexttree.counting.counts import Boundary
+from contexttree.data.alphabet import Symbol
+from contexttree.data.packing import Unknown
+from contexttree.data.sequences import Sequences
+from contexttree.errors import DataError, needs_extra
+from contexttree.estimators.method import Method
+from contexttree.selection.fit import fit
+
+with needs_extra("sklearn", "contexttree.sklearn"):
+    from sklearn.base import BaseEstimator, ClassifierMixin, DensityMixin
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+__all__ = ["ContextTreeClassifier", "ContextTreeDensity"]
+
+
+class _SequenceEstimator(BaseEstimator):
+    def __init__(
+        self,
+        method: Method | None = None,
+        *,
+        max_depth: float | None = None,
+        boundary: Boundary | None = None,
+        alphabet: Iterable[Symbol] | None = None,
+        both_strands: bool = False,
+        unknown: Unknown = "gap",
+    ) -> None:
+        self.method = method
+        self.max_depth = max_depth
+        self.boundary = boundary
+        self.alphabet = alphabet
+        self.both_strands = both_strands
+        self.unknown = unknown
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.categorical = tags.input_tags.allow_nan = True
+        return tags
+
+    def _training_data(self, X: Any, sample_weight: Any, **columns: Any) -> Sequences:
+        if sample_weight is not None:  # whole weights mean repeats, as everywhere in scikit-learn
+            is_whole = (np.asarray(sample_weight, float) % 1 == 0).all()
+            columns["frequencies" if is_whole else "weights"] = np.asarray(sample_weight)
+        return training_data(_rows(X), self.alphabet, **columns)
+
+
+class ContextTreeClassifier(ClassifierMixin, _SequenceEstimator):
+    """One context tree for each class. The options are those of `ct.classifier`.
+
+    Args:
+        unknown: What a symbol that training never saw is: a "gap" or an "error".
+
+    Attributes:
+        classes_: The labels, sorted.
+        classifier_: The `ct.Classifier`, for its `models`, its `contrast`, or `ct.save`.
+    """
+
+    def __init__(
+        self,
+        method: Method | None = None,
+        *,
+        priors: Priors | None = None,
+        max_depth: float | None = None,
+        boundary: Boundary | None = None,
+        alphabet: Iterable[Symbol] | None = None,
+        both_strands: bool = False,
+        unknown: Unknown = "gap",
+    ) -> None:
+        super().__init__(
+            method,
+            max_depth=max_depth,
+            boundary=boundary,
+            alphabet=alphabet,
+            both_strands=both_strands,
+            unknown=unknown,
+        )
+        self.priors = priors
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        check_classification_targets(y := column_or_1d(y, warn=True))
+        self.classifier_ = classifier(
+            self._training_data(X, sample_weight, labels=y),
+            method=self.method,
+            priors=self.priors,
+            both_strands=self.both_strands,
+            max_depth=self.max_depth,
+            boundary=self.boundary,
+        )
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_log_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return np.exp(self.predict_log_proba(X))
+
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.classifier_.log_probabilities(_rows(X), unknown=self.unknown)
+
+
+class ContextTreeDensity(DensityMixin, _SequenceEstimator):
+    """One context tree for all the sequences. The options are those of `ContextTreeClassifier`.
+
+    Attributes:
+        model_: The `ct.Model`.
+    """
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        data = self._training_data(X, sample_weight)
+        data = with_both_strands(data) if self.both_strands else data
+        method = self.method or default_method(len(data.alphabet))
+        self.model_ = fit(data, method, max_depth=self.max_depth, boundary=self.boundary)
+        return self
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """ln P(sequence | its length) under the smoothed model."""
+        check_is_fitted(self)
+        return self.model_.smoothed().log_probabilities(
+            new_data(_rows(X), self.model_.alphabet, self.unknown)
+        )
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The total log-probability."""
+        return float(self.score_samples(X).sum())
+
+
+def _rows(X: Any) -> Any:
+    """Never one sequence, whatever it looks like: each item is a sample."""
+    if isinstance(X, Sequences):
+        return X
+    if hasattr(X, "toarray"):
+        raise DataError("X must hold sequences, and a sparse matrix does not: pass the sequences themselves")
+    X = np.asarray(X) if hasattr(X, "__array__") else X
+    if isinstance(X, np.ndarray) and X.ndim > 1:
+        is_column = X.shape[1:] == (1,) and X.dtype.kind in "OSUT"
+        if not is_column or not all(isinstance(item, Iterable) for item in X[:, 0]):
+            return X
+        X = X[:, 0]
+    rows = list(X) if isinstance(X, Iterable) and not isinstance(X, str | bytes) else [None]
+    if rows and not isinstance(rows[0], Iterable):
+        raise DataError("X must hold many sequences. Reshape your data: put a single one in a list")
+    return rows
