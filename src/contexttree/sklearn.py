@@ -48,8 +48,9 @@ class _SequenceEstimator(BaseEstimator):
 
     def _training_data(self, X: Any, sample_weight: Any, **columns: Any) -> Sequences:
         if sample_weight is not None:  # whole weights mean repeats, as everywhere in scikit-learn
-            is_whole = (np.asarray(sample_weight, float) % 1 == 0).all()
-            columns["frequencies" if is_whole else "weights"] = np.asarray(sample_weight)
+            if not (weights := np.asarray(sample_weight, float)).any():
+                raise DataError("every sample weight is zero")
+            columns["weights" if (weights != weights.round()).any() else "frequencies"] = weights
         return training_data(_rows(X), self.alphabet, **columns)
 
 

@@ -68,7 +68,9 @@ def predict(
 
     begin([classifier, *files], output)
     trained = ct.load(classifier, ct.Classifier)
-    reading = replace(reading or ReadFlags(), unknown=(reading and reading.unknown) or "gap")
+    reading = reading or ReadFlags()
+    if reading.unknown is None and trained.alphabet.other is None:
+        reading = replace(reading, unknown="gap")
     data = read_data(files, reading, like=_template(trained))
     if not data.summary.symbols:
         raise DataError(f"the data holds none of the classifier's symbols, {trained.alphabet.preview()}")

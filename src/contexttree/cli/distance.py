@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import contexttree as ct
 from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, read_data
-from contexttree.cli.groups import fit_options, name_files, with_shared_bins
+from contexttree.cli.groups import fit_options, name_files, reader_for
 from contexttree.cli.methods import Choosing
 from contexttree.errors import OptionError
 
@@ -74,8 +74,6 @@ def _items(named: list[tuple[str, str]], each_sequence: bool, reading: Any) -> d
     if len(paths) < 2:
         raise OptionError("give two files or more, or one with --label or --each-sequence")
     saved = set(filter(is_saved, paths))
-    reading = with_shared_bins([path for path in paths if path not in saved], reading)
-    items = [
-        partial(ct.load, p, ct.Source) if p in saved else partial(read_data, [p], reading) for p in paths
-    ]
+    read = reader_for([path for path in paths if path not in saved], reading)
+    items = [partial(ct.load, p, ct.Source) if p in saved else partial(read, [p]) for p in paths]
     return {"items": items, "names": [name for name, _ in named]}

@@ -1,11 +1,13 @@
 """Several samples on the command line: a file for each, or one table with --label."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import contexttree as ct
 from contexttree.cli.common import read_data
 from contexttree.errors import OptionError
 from contexttree.io.options import ReadOptions
@@ -33,17 +35,18 @@ def read_groups(named: list[tuple[str, str]], reading: ReadOptions | None) -> An
         paths[name].append(path)
     if len(paths) < 2:
         raise OptionError("give a file for each of two groups or more, or a table with --label")
-    reading = with_shared_bins(files, reading)
-    groups = {name: read_data(some, reading) for name, some in paths.items()}
+    read = reader_for(files, reading)
+    groups = {name: read(some) for name, some in paths.items()}
     require_same_reading({name: data.origin for name, data in groups.items()})
     return groups
 
 
-def with_shared_bins(files: list[str], reading: Any) -> Any:
-    """The quantiles of all the files together, where each would find its own."""
-    if not files or reading is None or not (reading.bins or "").isdecimal():
-        return reading
-    return replace(reading, bins="".join(f"{edge!r}," for edge in read_data(files, reading).alphabet.edges))
+def reader_for(files: list[str], reading: Any) -> Callable[[list[str]], Any]:
+    """What reads some of these files, with the quantiles or the vocabulary of all of them together."""
+    if not files or reading is None or not ((reading.bins or "").isdecimal() or reading.vocabulary):
+        return partial(read_data, reading=reading)
+    like = ct.fit(read_data(files, reading), ct.BIC(), max_depth=0)
+    return partial(read_data, reading=replace(reading, bins=None, vocabulary=None), like=like)
 
 
 def fit_options(choosing: Any, max_depth: float | None, boundary: str | None) -> dict[str, Any]:

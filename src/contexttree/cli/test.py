@@ -23,8 +23,8 @@ def test(
     Args:
         files: A FILE or NAME=FILE for each sample, or a table with --label.
         permutations: How many shuffles. By default 999.
-        block: Shuffle blocks of this length. By default whole sequences, if each sample has 5 or more.
-        max_depth: The longest context to compare. By default 8, or 16 bits if that is more.
+        block: Shuffle blocks of this length. By default whole sequences, if there are enough of like lengths.
+        max_depth: The longest context to compare. By default 7, or 14 bits if that is more.
         rng: A seed.
         output: Write here instead of to standard output.
     """

@@ -20,9 +20,11 @@ def common_alphabet(alphabets: Iterable[Alphabet]) -> Alphabet:
     """All their symbols: in their order if they agree, and otherwise sorted."""
     common, *others = alphabets
     for other in others:
-        if common.edges and other.edges and common.edges != other.edges:
+        if common.edges != other.edges and (other != common or (common.edges and other.edges)):
             raise DataError("the numbers were cut into different bins: give the edges, not how many bins")
         if other != common:
+            if common.other is not None or other.other is not None:
+                raise DataError("the vocabularies were capped apart, and differ: read the data together")
             common = Alphabet({*common, *(symbol for symbol in other if common.code(symbol) is None)})
     return common
 

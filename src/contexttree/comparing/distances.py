@@ -16,13 +16,16 @@ from contexttree.data.alphabet import Alphabet, Symbol
 from contexttree.data.sequences import Data, Sequences
 from contexttree.data.summary import Origin
 from contexttree.errors import DataError, OptionError, require_choice
+from contexttree.estimators.fitting import as_counts
 from contexttree.estimators.method import Method
+from contexttree.estimators.penalized import BIC
 from contexttree.runtime import threads
+from contexttree.selection.cross_validation import FEW_SYMBOLS
 from contexttree.selection.fit import fit
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
 
-MAX_ITEMS = 20_000
+MAX_ITEMS = 5_000
 
 _JOB_CELLS = 1 << 26
 _MOST_IN_A_BLOCK = 256
@@ -55,6 +58,7 @@ def distances(
         items: A list or a mapping from names. Each is a source, data, or a function without arguments that gives
             either, such as `partial(ct.read, path)`: the job that fits it then does the reading too.
         names: For a list. By default the names that `Sequences` hold, or numbers from 1.
+        method: By default `BIC()` up to 10 symbols, and above that `BIC(dimension="parameters")`.
         executor: A `concurrent.futures.Executor` or a Dask client.
 
     The other options are those of `fit`.
@@ -62,9 +66,7 @@ def distances(
     require_choice("metric", metric, METRICS)
     named = _named(items, names)
     alphabet = None if alphabet is None else Alphabet(alphabet)
-    job = partial(
-        _as_source, {"method": method, "max_depth": max_depth, "boundary": boundary, "alphabet": alphabet}
-    )
+    job = partial(_as_source, method, max_depth, boundary, alphabet)
     is_ready = all(isinstance(item, Source) for _, item in named)
     sources = [item for _, item in named] if is_ready else threads.map_jobs("fitting", job, named, executor)
     require_same_reading(
@@ -121,10 +123,19 @@ def _named(items: Any, names: Iterable[Any] | None) -> list[tuple[str, Any]]:
     return list(zip(spelled, items, strict=True))
 
 
-def _as_source(options: dict[str, Any], named: tuple[str, Any]) -> Source:
+def _as_source(
+    method: Method | None,
+    max_depth: float | None,
+    boundary: Boundary | None,
+    alphabet: Alphabet | None,
+    named: tuple[str, Any],
+) -> Source:
     name, item = named
-    item = item() if callable(item) else item
+    if isinstance(item := item() if callable(item) else item, Source):
+        return item
     try:
-        return item if isinstance(item, Source) else fit(item, **options)
+        counts, max_depth = as_counts(item, max_depth, boundary, alphabet)
+        default = BIC() if counts.k <= FEW_SYMBOLS else BIC(dimension="parameters")
+        return fit(counts, method or default, max_depth=max_depth)
     except DataError as error:
         raise DataError(f"{name}: {error}") from None

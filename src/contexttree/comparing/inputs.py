@@ -27,6 +27,8 @@ def training_data(data: Data, alphabet: Iterable[Symbol] | None, **columns: Any)
 
 
 def new_data(data: Data, alphabet: Alphabet, unknown: Unknown) -> Sequences:
+    """Over this alphabet. A capped vocabulary has a symbol for strangers, so they are never gaps."""
+    unknown = "error" if alphabet.other is not None else unknown
     if isinstance(data, Sequences):
         if alphabet == _DNA and data.alphabet != _DNA:
             return rebuilt(data, _in_capitals(tokens_of(data)), alphabet=alphabet, unknown=unknown)

@@ -11,7 +11,7 @@ import numpy as np
 
 from contexttree.comparing.alignment import union
 from contexttree.errors import ModelError
-from contexttree.sources.chain import _find_successors, refine
+from contexttree.sources.chain import MAX_STATES, _find_successors, refine
 from contexttree.sources.equilibrium import closed_classes, equilibrium
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
@@ -20,7 +20,7 @@ from contexttree.trees.walk import follow
 
 Metric = Literal["kl", "tree", "dvstar"]
 
-MAX_CELLS = 30_000_000
+MAX_CELLS = MAX_STATES
 """Contexts times symbols, for one source on the union."""
 
 _ROUNDING = 1e-13
@@ -79,16 +79,16 @@ def _spelled_tree(sources: list[Source]) -> Tree:
     """The union without start contexts, if its laws can be spelled out."""
     both = union(source.tree for source in sources)
     both, _ = both.subtree(~both.is_marker, both.internal)
-    _check_size(len(both) * both.k)
+    if len(both) * both.k > MAX_CELLS:
+        raise _too_large()
     return both
 
 
-def _check_size(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise ModelError(
-            f"this distance takes {cells:,} probabilities for each source, and the limit is {MAX_CELLS:,}: "
-            "lower max_depth, or use the metric 'tree'"
-        )
+def _too_large() -> ModelError:
+    return ModelError(
+        f"this distance would spell out over {MAX_CELLS:,} probabilities for each source, which is the limit: "
+        "use smaller trees, such as those of BIC or of a lower max_depth, or the metric 'tree'"
+    )
 
 
 def _automaton(stored: Tree) -> tuple[Tree, np.ndarray]:
@@ -97,8 +97,10 @@ def _automaton(stored: Tree) -> tuple[Tree, np.ndarray]:
     A past's state is its longest suffix among them. Unlike in `Chain`, the unseen children of a node all share
     its state, which over a large alphabet is far fewer.
     """
-    full = refine(Tree(stored.k, stored.parent, stored.symbol, np.ones(len(stored), bool)))
-    _check_size(len(full) - 1)
+    try:
+        full = refine(Tree(stored.k, stored.parent, stored.symbol, np.ones(len(stored), bool)))
+    except ModelError:
+        raise _too_large() from None
     rank = np.cumsum(full.internal) - 1
     successors = np.empty((rank[-1] + 1, full.k), np.int64)
     _find_successors(full.parent, full.symbol, full.first_child, rank, successors)

@@ -23,8 +23,8 @@ class Predictive(PerLeaf):
         return max(bic_price(n, k), self.price(n, k))
 
     def default_depth(self, n: float, k: int) -> float:
-        """16 bits of past, and at least 8 symbols."""
-        return max(8, int(16 / math.log2(max(k, 2))))
+        """14 bits of past, and at least 7 symbols. Deeper, a genome's tree learns its own strand by heart."""
+        return max(7, int(14 / math.log2(max(k, 2))))
 
     def select(self, counts: Counts, max_depth: float) -> Selection:
         return super().select(counts, max_depth)._replace(smoothing=PRIOR)

@@ -88,8 +88,7 @@ def _of_source(source: Source) -> dict[str, Any]:
             "laws": _rows(source.laws.rows),
             "backoff": np.ma.masked_invalid(source.laws.backoff).tolist(),
         }
-    if source.alphabet.edges:
-        body["edges"] = source.alphabet.edges
+    body |= {name: value for name in ("edges", "other") if (value := getattr(source.alphabet, name))}
     tree = source.tree
     body["tree"] = {
         "parent": tree.parent.tolist(),

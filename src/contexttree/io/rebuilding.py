@@ -3,6 +3,7 @@
 Kernels do not check their indices, so a file must prove every property that they rely on.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,13 @@ def rebuild(body: dict[str, Any]) -> Source:
     """A faulty body raises one of Python's own errors, for the caller to word."""
     alphabet = Alphabet(body["alphabet"])
     if "edges" in body:
-        alphabet.edges = edges_for(np.empty(0), list(body["edges"]))
+        _set_edges(alphabet, body["edges"])
+    if "other" in body:
+        _check(
+            isinstance(body["other"], str) and body["other"] in alphabet,
+            "the vocabulary lacks its last symbol",
+        )
+        alphabet.other = body["other"]
     tree = _build_tree(len(alphabet), body["tree"])
     if "fitting" in body:
         nodes = CountTree(tree, counts := _build_rows(tree, body["counts"]))
@@ -44,7 +51,7 @@ def rebuild(body: dict[str, Any]) -> Source:
         _check((below <= counts.values * (1 + 1e-9)).all(), "the children count more than their parent")
         fitting = _build_fitting(body["fitting"])
         if (edges := fitting.data.origin.options.get("bins")) is not None:
-            alphabet.edges = edges_for(np.empty(0), list(edges))
+            _set_edges(alphabet, edges)
         return Model(nodes, alphabet, fitting)
     rows, backoff = _build_rows(tree, body["laws"]), _array(body["backoff"], float, len(tree))
     has_law = ~np.isnan(backoff)
@@ -53,6 +60,11 @@ def rebuild(body: dict[str, Any]) -> Source:
     _check(has_law[tree.parent[1:][backoff[1:] > 0]].all(), "a law borrows from a node without one")
     _check((has_law | (tree.sum_children(~tree.is_marker) == tree.k)).all(), "a context is missing")
     return Source(Laws(tree, rows, backoff), alphabet)
+
+
+def _set_edges(alphabet: Alphabet, edges: Any) -> None:
+    _check(all(isinstance(symbol, str) for symbol in alphabet), "a bin has a number for its name")
+    alphabet.edges = edges_for(np.empty(0), list(edges))
 
 
 def _build_tree(k: int, part: dict[str, Any]) -> Tree:
@@ -112,6 +124,7 @@ def _build_fitting(part: dict[str, Any]) -> Fitting:
             coefficients.shape == PRIOR.shape and (abs(coefficients) < 1e6).all(),
             "the smoothing is out of range",
         )
+        fitting = replace(fitting, smoothing=coefficients.tolist())
     return fitting
 
 

@@ -1,0 +1,110 @@
+"""What a permutation test shuffles: whole sequences where there are enough, or else blocks."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from contexttree.comparing.alignment import common_alphabet
+from contexttree.comparing.inputs import tokens_of
+from contexttree.counting.counts import Counts
+from contexttree.data.packing import MAX_POSITIONS
+from contexttree.data.sequences import Sequences, as_sequences
+from contexttree.data.tokens import Tokens
+from contexttree.errors import DataError
+from contexttree.runtime import threads
+from contexttree.trees.count_tree import CountTree
+from contexttree.trees.rows import Rows, sum_by_key
+from contexttree.trees.walk import Walker
+
+_FEWEST = 5  # units in each sample: two such can be dealt in 252 ways
+_BLOCKS = 20  # in the smallest sample
+_MEMORIES = 8  # in a block
+
+
+def as_samples(samples: tuple[Any, ...]) -> dict[Any, Sequences]:
+    """With each sequence as often as it was seen, and none that holds nothing."""
+    given: Mapping[Any, Any] = {f"sample {number}": sample for number, sample in enumerate(samples, 1)}
+    if len(samples) == 1 and isinstance(samples[0], Mapping):
+        given = samples[0]
+    elif len(samples) == 1 and getattr(samples[0], "labels", None) is not None:
+        given = samples[0].groups()
+    if len(given) < 2:
+        raise DataError(f"the test needs two samples or labels, or more, and there is {len(given) or 'none'}")
+    groups = {}
+    for name, sample in given.items():
+        data = as_sequences(sample)
+        repeats = (data.usable() > 0) * (1 if data.weights is None else data.weights > 0)
+        repeats = repeats * (1 if data.frequencies is None else data.frequencies)
+        if not repeats.any():
+            raise DataError(f"{name} is empty: it holds no symbol")
+        if (size := repeats.astype(float) @ (data.lengths + 1)) > MAX_POSITIONS:
+            raise DataError(f"{name} has {size:,.0f} symbols, and the limit is {MAX_POSITIONS:,}")
+        groups[name] = (
+            data if (repeats == 1).all() else data[np.arange(len(data)).repeat(repeats.astype(int))]
+        )
+    return groups
+
+
+def pooled(groups: list[Sequences]) -> Sequences:
+    alphabet = common_alphabet(group.alphabet for group in groups)
+    values, lengths, meanings = zip(*(tokens_of(group.over(alphabet)) for group in groups), strict=True)
+    weights = None
+    if any(group.weights is not None for group in groups):
+        weights = np.concatenate([np.ones(len(g)) if g.weights is None else g.weights for g in groups])
+    return Sequences(
+        Tokens(np.concatenate(values), np.concatenate(lengths), meanings[0]), alphabet, weights=weights
+    )
+
+
+def cut_units(
+    data: Sequences, sizes: list[int], block: int | None
+) -> tuple[list[int], np.ndarray, int | None]:
+    """From how many sequences each sample has: how many units, where each begins, and the length of a block."""
+    typical = [np.median(lengths) for lengths in np.split(data.lengths, np.cumsum(sizes)[:-1])]
+    if block is None and min(sizes) >= _FEWEST and max(typical) <= 2 * min(typical):
+        return sizes, data.starts[:-1], None
+    bounds = data.starts[np.cumsum([0, *sizes])]
+    block = block or _block_length(np.split(data.codes, bounds[1:-1]))
+    sizes = [max(round(length / block), 1) for length in np.diff(bounds).tolist()]
+    cuts = map(partial(np.linspace, endpoint=False, dtype=np.int64), bounds, bounds[1:], sizes)
+    return sizes, np.concatenate(list(cuts)), block
+
+
+def tally(counts: Counts, pool: CountTree, starts: np.ndarray) -> Rows:
+    """For each unit, what it adds to each of the pool's counts, at the deepest node alone."""
+    walker, codes, cells = Walker.over(pool.tree), counts.codes, len(pool.counts.values)
+
+    def work(start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+        counted = np.flatnonzero(codes[start:stop] < pool.k)
+        nodes, positions = walker.locate(codes, start, stop)[counted].astype(np.int64), start + counted
+        units = starts.searchsorted(positions, "right") - 1
+        keys = units * cells + pool.counts.find(nodes * pool.k + codes[positions])
+        return sum_by_key(keys, None if counts.weights is None else counts.weights[positions])
+
+    parts = threads.map_slices("counting", len(codes), work)
+    return Rows.from_keys(cells, len(starts), *sum_by_key(*map(np.concatenate, zip(*parts, strict=True))))
+
+
+def _block_length(samples: list[np.ndarray]) -> int:
+    """Longer where neighbouring stretches resemble each other, as a shuffle would then find too little variety."""
+    shortest = min(map(len, samples))
+    usual = max(shortest // _BLOCKS, math.isqrt(shortest))
+    stretches = (max(usual * times // _MEMORIES, 1) for times in (8, 4, 2))
+    memory = next((length for length in stretches if _are_neighbours_alike(samples, length)), 0)
+    return max(usual, min(_MEMORIES * memory, shortest // _FEWEST))
+
+
+def _are_neighbours_alike(samples: list[np.ndarray], length: int) -> bool:
+    """Whether the make-up of stretches is autocorrelated. Symbols are lumped in 8 classes, to bound the work."""
+    covariance = variance = count = 0.0
+    for codes in samples:
+        stretches = codes[: len(codes) // length * length].reshape(-1, length) & 7
+        counts = np.array([np.count_nonzero(stretches == lump, axis=1) for lump in range(8)], float)
+        counts -= counts.mean(axis=1, keepdims=True)
+        covariance += (counts[:, 1:] * counts[:, :-1]).sum()
+        variance += (counts**2).sum()
+        count += len(stretches)
+    return covariance > variance * max(0.1, 2 / math.sqrt(count))
