@@ -71,6 +71,7 @@ def options():
     for chosen in (
         {"method": ct.BIC()},
         {"both_strands": True},
+        {"method": ct.Markov(9)},
         {"method": ct.Markov(11)},
         {"method": ct.Markov(11), "both_strands": True},
     ):
