@@ -1,3 +1,11 @@
+from .comparing.classifier import Classifier as Classifier
+from .comparing.classifier import classifier as classifier
+from .comparing.distances import distance as distance
+from .comparing.distances import distances as distances
+from .comparing.matrix import Distances as Distances
+from .comparing.permutation import PermutationTest as PermutationTest
+from .comparing.permutation import permutation_test as permutation_test
+from .comparing.predictive import Predictive as Predictive
 from .compression.streams import compress as compress
 from .compression.streams import compress_stream as compress_stream
 from .compression.streams import decompress as decompress
