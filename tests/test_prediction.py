@@ -80,10 +80,11 @@ def test_the_tuning_loss_is_that_of_the_smoothed_laws():
     assert loss == pytest.approx(-ct.Source(smoother.laws(PRIOR), model.alphabet).log_probability(x))
 
 
-def test_a_vocabulary_pools_the_rare_and_the_unseen():
+def test_a_vocabulary_pools_the_rare_and_the_unseen(tmp_path):
     data = ct.Sequences([["to", "be", "or", None, "not", "to", "be"]], vocabulary=3)
     assert data[0].tolist() == ["to", "be", "<unk>", None, "<unk>", "to", "be"]
-    model = pickle.loads(pickle.dumps(ct.fit(data)))
+    ct.save(pickle.loads(pickle.dumps(ct.fit(data))), tmp_path / "m.json")
+    model = ct.load(tmp_path / "m.json")
     assert model.log_loss(["to", "sleep"]) == model.log_loss(["to", "<unk>"]) < math.inf
     assert model.log_loss(["to", "sleep"], unknown="gap") == model.log_loss(["to"])
     assert model.smoothed().distribution(["dream"]).sum() == pytest.approx(1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from contexttree.comparing.alignment import union
 from contexttree.errors import ModelError
-from contexttree.sources.chain import MAX_STATES, _find_successors, refine
+from contexttree.sources.chain import MAX_STATES, find_successors, refine
 from contexttree.sources.equilibrium import closed_classes, equilibrium
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
@@ -103,7 +103,7 @@ def _automaton(stored: Tree) -> tuple[Tree, np.ndarray]:
         raise _too_large() from None
     rank = np.cumsum(full.internal) - 1
     successors = np.empty((rank[-1] + 1, full.k), np.int64)
-    _find_successors(full.parent, full.symbol, full.first_child, rank, successors)
+    find_successors(full.parent, full.symbol, full.first_child, rank, successors)
     state = np.where(full.internal, rank, rank[full.parent])
     return full.subtree(full.internal, full.internal)[0], state[successors]
 

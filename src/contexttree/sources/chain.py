@@ -42,7 +42,7 @@ class Chain:
         tree, emissions = self.tree, self.emissions
         rank = np.cumsum(tree.internal) - 1
         successors = np.empty((rank[-1] + 1, tree.k), np.int64)
-        _find_successors(tree.parent, tree.symbol, tree.first_child, rank, successors)
+        find_successors(tree.parent, tree.symbol, tree.first_child, rank, successors)
         states = self.states[emissions.owners]
         targets = successors[rank[tree.parent[states]], emissions.symbols]
         targets = np.where(tree.internal[targets], tree.first_child[targets] + tree.symbol[states], targets)
@@ -123,7 +123,7 @@ def _close(children: np.ndarray, nodes: np.ndarray, size: int) -> int:
 
 
 @kernel
-def _find_successors(
+def find_successors(
     parent: np.ndarray, symbol: np.ndarray, first_child: np.ndarray, rank: np.ndarray, successors: np.ndarray
 ) -> None:
     """For each internal w and each a, the deepest node that is a suffix of wa."""
