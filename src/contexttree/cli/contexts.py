@@ -45,7 +45,7 @@ def contexts(
     from contexttree.render.contexts import choose, rows_of, symbol_code
 
     begin([model], output)
-    source = ct.load(model)
+    source = ct.load(model, ct.Source)
     code = None if symbol is None else symbol_code(source.alphabet, symbol)
     bounds = {"min_count": min_count, "min_depth": min_depth, "max_depth": max_depth}
     bounds |= {"min_probability": min_probability, "min_gain": min_gain}

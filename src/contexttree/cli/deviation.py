@@ -35,7 +35,7 @@ def deviation(
     from contexttree.sources.prediction import MAX_ROWS
 
     begin([model, *files], output)
-    draws, source = wants_picture(output, json), ct.load(model)
+    draws, source = wants_picture(output, json), ct.load(model, ct.Source)
     word, symbol = parse_context(context, source), source.alphabet[symbol_code(source.alphabet, following)]
     path = ct.deviation(read_data(files, reading, like=source), source, word, symbol)
     if draws:

@@ -30,7 +30,7 @@ def explain(
     """
     files = [*data, *[str(ct.example())] * example]
     begin([model, *files], output)
-    draws, source = wants_picture(output, json), ct.load(model)
+    draws, source = wants_picture(output, json), ct.load(model, ct.Source)
     if not isinstance(source, ct.Model):
         raise OptionError(f"{model} holds a source without counts, which was never pruned")
     word, training = parse_context(context, source), read_data(files, reading, like=source) if files else None

@@ -53,7 +53,7 @@ def score(
         if is_wrong:
             raise OptionError(message)
     begin([model, *files], output)
-    source = ct.load(model)
+    source = ct.load(model, ct.Source)
     data = read_data(files, reading, like=source)
     result = source.score(data, past=parse_past(past, source))
     if draws:

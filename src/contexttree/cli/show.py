@@ -69,7 +69,7 @@ def show(
         raise OptionError(
             f"--{min(useless)} does not apply to {form}: the extension of -o chooses what is made"
         )
-    source = ct.load(model)
+    source = ct.load(model, ct.Source)
     if alpha is not None:
         if not isinstance(source, ct.Model):
             raise OptionError(f"{model} holds a source without counts, so it has no intervals")
@@ -86,7 +86,7 @@ def show(
             if Path(model).stem == Path(against).stem
             else (Path(model).stem, Path(against).stem)
         )
-        emit_picture(ct.plot.differences(source, ct.load(against), names=names, **options), output)
+        emit_picture(ct.plot.differences(source, ct.load(against, ct.Source), names=names, **options), output)
     elif "picture" in form:
         emit_picture(ct.plot.shape(source) if shape else ct.plot.tree(source, **options), output)
     elif form in ("a page", "a graph"):

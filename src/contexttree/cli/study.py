@@ -48,7 +48,7 @@ def study(
             f"--sizes takes numbers, and --max-depth a number, inf or one such as 0.5log: {error}"
         ) from None
     table = ct.study(
-        {name: ct.load(name) for name in sources} or {"slides": ct.slides_source()},
+        {name: ct.load(name, ct.Source) for name in sources} or {"slides": ct.slides_source()},
         list(map(parse_method, method)),
         lengths,
         replicates,

@@ -25,9 +25,9 @@ def distances(
     Args:
         matrix: Symmetric, with nothing negative; up to 5,000 rows. An infinite distance is drawn grey.
         names: One for each row. By default their numbers, from 1.
-        linkage: How to join clusters: "average", "single" or "complete".
+        linkage: How to join clusters: "average", "weighted", "single" or "complete".
     """
-    require_choice("linkage", linkage, ("average", "single", "complete"))
+    require_choice("linkage", linkage, ("average", "weighted", "single", "complete"))
     matrix = _checked(matrix)
     size = len(matrix)
     labels = [shorten(str(name), 28) for name in (range(1, size + 1) if names is None else names)]
