@@ -213,7 +213,8 @@ def test_ctrl_c(tmp_path):
         "fit --help",
         "show m.json",
         "show m.json --json",
-        "show m.json --bound peeling -o a.html",
+        "show m.json -o a.html",
+        "show m.json -o a.png",
         "explain m.json a",
     ],
 )

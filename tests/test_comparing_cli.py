@@ -117,6 +117,10 @@ def test_careers(run):
         ("distance a.fa b.fa --newick a.fa", "also an input"),
         ("distance a.fa b.fa --newick out -o out", "cannot both go"),
         ("distance a.fa c.json", "holds a classifier, not a model"),
+        *(
+            (f"{verb} c.json", "holds a classifier")
+            for verb in ("show", "predict", "score", "study", "sample -n 5")
+        ),
         ("distance list.txt prose.txt", "must be read alike"),
         ("test list.txt prose.txt", "must be read alike"),
     ],

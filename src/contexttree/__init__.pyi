@@ -1,3 +1,4 @@
+from . import plot as plot
 from .comparing.classifier import Classifier as Classifier
 from .comparing.classifier import classifier as classifier
 from .comparing.distances import distance as distance
@@ -30,6 +31,8 @@ from .estimators.penalized import AIC as AIC
 from .estimators.penalized import BIC as BIC
 from .estimators.penalized import Penalized as Penalized
 from .estimators.pruning import Scores as Scores
+from .explanation.explain import Explanation as Explanation
+from .explanation.page import to_html as to_html
 from .io.files import example as example
 from .io.model_file import load as load
 from .io.model_file import save as save
@@ -42,6 +45,7 @@ from .mixture.methods import Certified as Certified
 from .mixture.online import CTW as CTW
 from .mixture.posterior import Posterior as Posterior
 from .mixture.posterior import posterior as posterior
+from .render.contexts import context_table as context_table
 from .render.table import Table as Table
 from .selection.comparison import compare_methods as compare_methods
 from .selection.cross_validation import CrossValidated as CrossValidated

@@ -28,7 +28,9 @@ _ANALYSES = {
 }
 for verb, purpose in {
     "fit": "Choose a context tree for some data.",
-    "show": "Print a saved model.",
+    "show": "Print a saved model, or draw it.",
+    "explain": "Say why a node of a saved model was split, or was not.",
+    "contexts": "List the contexts of a saved model, with their counts and laws.",
     "sample": "Draw a new sequence from a saved model.",
     "score": "Measure how well a saved model predicts new data.",
     "predict": "Give the likeliest next symbols after a past.",
@@ -37,6 +39,7 @@ for verb, purpose in {
     "distance": "Measure the distance between every two files, and join them in a tree.",
     "test": "Test whether samples share one source.",
     "study": "Measure by simulation how often each method finds the true tree.",
+    "deviation": "Follow how far a frequency strays from a model's law, as data comes in.",
     "compress": "Compress a file with a mixture of context trees.",
     "decompress": "Restore a file that compress made.",
 }.items():

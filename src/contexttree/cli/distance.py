@@ -9,6 +9,7 @@ import contexttree as ct
 from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, read_data
 from contexttree.cli.groups import fit_options, name_files, reader_for
 from contexttree.cli.methods import Choosing
+from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.errors import OptionError
 
 
@@ -31,7 +32,7 @@ def distance(
     Args:
         files: Data or saved models, each as FILE or NAME=FILE; or a table with --label.
         metric: kl, the default, is the symmetrised KL rate in bits; tree compares the trees alone.
-        output: Write the matrix here, as CSV.
+        output: Write the matrix here, as CSV; or draw it, as .png, .svg or .pdf.
         phylip: Write the matrix as PHYLIP, which a name that ends in .phy does too.
         newick: Write the tree here, or with - print nothing else.
         linkage: How clusters are joined. By default average, which is UPGMA.
@@ -40,7 +41,7 @@ def distance(
         boundary: start uses every symbol; condition skips the first max-depth of each sequence.
     """
     options, named = fit_options(choosing, max_depth, boundary), name_files(files)
-    is_tree_alone = newick == Path("-")
+    is_tree_alone, draws = newick == Path("-"), wants_picture(output, json)
     for place in (output, None if is_tree_alone else newick):
         begin([path for _, path in named], place)
     if output and newick and output.resolve() == newick.resolve():
@@ -55,7 +56,9 @@ def distance(
         text = result.to_phylip().removesuffix("\n")
     else:
         text = result.to_csv().removesuffix("\n") if output else f"{result}\n\n{tree or ''}".rstrip()
-    if output or not is_tree_alone:
+    if draws:
+        emit_picture(ct.plot.distances(result.matrix, result.names, linkage=linkage), output)
+    elif output or not is_tree_alone:
         emit(text, output)
     if newick:
         emit(str(tree), None if is_tree_alone else newick)

@@ -5,6 +5,7 @@ from urllib.parse import quote
 import contexttree as ct
 from contexttree.cli.common import Counting, Json, Output, Reading, as_json, begin, emit, load_data
 from contexttree.cli.methods import Choosing
+from contexttree.cli.show import has_colours
 from contexttree.errors import DataError, OptionError
 
 
@@ -23,6 +24,7 @@ def fit(
         output: Save the model here. With --label, each group's name goes before the extension.
     """
     from contexttree.render.report import report
+    from contexttree.render.summary import describe
     from contexttree.render.words import printable
 
     method = choosing.build() if choosing else None
@@ -43,7 +45,7 @@ def fit(
         for model, path in zip(models.values(), paths, strict=True):
             ct.save(model, path)
     if None in models:
-        emit(as_json(report(models[None])) if json else str(models[None]))
+        emit(as_json(report(models[None])) if json else describe(models[None], bars=has_colours()))
     elif json:
         emit(as_json({"groups": {label: report(model) for label, model in models.items()}}))
     else:

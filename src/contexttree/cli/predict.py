@@ -16,7 +16,7 @@ def predict(
     from contexttree.render.words import show_symbol, show_word
 
     begin([model], output)
-    source = ct.load(model)
+    source = ct.load(model, ct.Source)
     history = parse_past(past, source)
     context, symbols = source.alphabet.encode(source.context(history)), source.likeliest(history, top)
     spelled = show_word(source.alphabet, context)

@@ -28,7 +28,7 @@ def sample(
     from contexttree.io.writing import write_sequence
 
     begin([model], output)
-    source = ct.load(model)
+    source = ct.load(model, ct.Source)
     symbols = source.sample(n, past=parse_past(past, source), rng=rng)
     as_text = output is None or output.suffix.lower() == ".txt"
     emit(as_json(symbols.tolist()) if json else write_sequence(symbols, source, as_text), output)

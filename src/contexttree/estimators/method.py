@@ -91,7 +91,7 @@ def keep(
 ) -> CountTree:
     """These internal nodes, with those of their children that have a law of their own."""
     tree = nodes.tree
-    listed = nodes.totals > 0 if has_own_law is None else has_own_law | tree.is_marker
+    listed = nodes.counts.sizes > 0 if has_own_law is None else has_own_law | tree.is_marker
     nodes = nodes.subtree(internal[tree.parent] & listed | internal | (tree.parent < 0), internal)
     inherits = nodes.tree.is_marker & (nodes.gains <= start_price + TIE)
     return nodes.subtree(~inherits, nodes.tree.internal) if inherits.any() else nodes

@@ -54,11 +54,7 @@ def test_of(rule: Criterion, nodes: CountTree) -> tuple[np.ndarray, np.ndarray] 
     """Each node's statistic and threshold, if the rule tests nodes rather than adding up their costs."""
     if isinstance(rule, Context):
         return rule.statistics(nodes), np.full(len(nodes.tree), rule.threshold_for(nodes.n, nodes.k))
-    if isinstance(rule, Certified):
-        prior = Prior.of(0.5, nodes.k, math.inf)
-        evidence = prior.mix(nodes).with_memory - prior.split - nodes.log_likelihoods
-        return evidence, nodes.tree.depths * math.log(nodes.k) - math.log(rule.alpha)
-    return None
+    return rule.evidence(nodes) if isinstance(rule, Certified) else None
 
 
 def _method_of(fitting: Fitting) -> Method | None:

@@ -61,7 +61,11 @@ class Certified(Criterion):
         return super().select(counts, max_depth)._replace(criterion=None)
 
     def score(self, nodes: CountTree) -> Scores:
+        evidence, needed = self.evidence(nodes)
+        return Scores(np.zeros(len(evidence)), np.where(evidence >= needed, 1.0, -np.inf))
+
+    def evidence(self, nodes: CountTree) -> tuple[np.ndarray, np.ndarray]:
+        """For each node's split, and how much proves it."""
         prior = Prior.of(0.5, nodes.k, math.inf)
         evidence = prior.mix(nodes).with_memory - prior.split - nodes.log_likelihoods
-        is_proved = evidence >= -math.log(self.alpha) + nodes.tree.depths * math.log(nodes.k)
-        return Scores(np.zeros(len(evidence)), np.where(is_proved, 1.0, -np.inf))
+        return evidence, nodes.tree.depths * math.log(nodes.k) - math.log(self.alpha)

@@ -11,7 +11,7 @@ from contexttree.trees.rows import Rows
 
 MAX_EVENTS = 20_000
 
-_ENOUGH = 30  # counts of 1 or 2 in the leaves: only rare counts tell what the constants should be
+_ENOUGH = 30  # counts of 1 or 2, or leaves seen up to 20 times: only these tell what the constants should be
 _PRIOR_WEIGHT = 1.0
 
 
@@ -37,7 +37,7 @@ def smooth(nodes: CountTree, coefficients: np.ndarray | None = None) -> Laws:
     """With the given coefficients, or with those that each root's own counts suggest."""
     smoother, tree = Smoother(nodes), nodes.tree
     if coefficients is None:
-        is_rare = nodes.counts.sum(nodes.counts.values <= 2) * ~tree.internal
+        is_rare = (nodes.counts.sum(nodes.counts.values <= 2) + (nodes.totals <= 20)) * ~tree.internal
         coefficients = np.tile(PRIOR, (tree.roots, 1, 1))
         for root in np.flatnonzero(np.bincount(tree.root_of, is_rare) >= _ENOUGH):
             own = nodes.own_counts

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from contexttree.runtime.interpreting import quickest
 from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.arrays import Arrays
 from contexttree.trees.rows import Rows, sum_by_key
@@ -81,7 +82,9 @@ class CountTree(Arrays):
     def log_kt(self) -> np.ndarray:
         """ln KT(w): the probability of the symbols after w, mixed over all laws by Jeffreys' prior."""
         logs, known = np.empty(len(self.tree)), np.empty((2, min(len(self.tree) // 4, 4096)))
-        _log_kt(self.k, self.counts.offsets, self.counts.values, known, logs)
+        quickest(_log_kt, 4 * len(self.counts.values))(
+            self.k, self.counts.offsets, self.counts.values, known, logs
+        )
         return logs
 
     @property
