@@ -14,8 +14,8 @@ from cyclopts import Parameter
 import contexttree as ct
 from contexttree.cli.display import TerminalDisplay
 from contexttree.errors import OptionError
-from contexttree.io.files import replacing
-from contexttree.io.options import ReadOptions
+from contexttree.io.files import Input, replacing
+from contexttree.io.options import ReadOptions, flag
 from contexttree.runtime import progress
 
 
@@ -69,8 +69,70 @@ def begin(inputs: Sequence[str], output: Path | None) -> None:
 
 
 def read_data(files: Sequence[str], reading: ReadOptions | None, like: Any = None) -> Any:
+    return ct.read(_or_standard_input(files), like=like, **_read_options(reading))
+
+
+def load_data(
+    files: Sequence[str],
+    output: Path | None,
+    counting: CountFlags | None,
+    reading: ReadOptions | None,
+    counts_suffice: bool = False,
+) -> tuple[Any, dict[str, Any]]:
+    """The sequences, and the options to count them with. Saved counts, or a large file's, may stand for them."""
+    from contexttree.counting.counts import check_options
+
+    data, options = open_data(files, output, counting, reading)
+    if isinstance(data, ct.Files):
+        check_options(options.get("max_depth"), options.get("boundary", "start"))
+        data = data.for_fitting(options.get("max_depth")) if counts_suffice else data.read()
+    return ct.count(data, **options) if isinstance(data, ct.Files) else data, options
+
+
+def open_data(
+    files: Sequence[str],
+    output: Path | None,
+    counting: CountFlags | None,
+    reading: ReadOptions | None,
+    executor: Any = None,
+    is_adding: bool = False,
+) -> tuple[Any, dict[str, Any]]:
+    """`Files` or, if any of them holds counts, the counts of all; and the options to count with."""
+    from contexttree.io.counts_file import is_counts_file, load_counts
+
+    flags = counting or CountFlags()
+    names = _or_standard_input([*files, *[str(ct.example())] * flags.example])
+    depth = flags.max_depth
+    given = {
+        "max_depth": int(depth) if depth is not None and depth.is_integer() else depth,
+        "boundary": flags.boundary,
+    }
+    options = {name: value for name, value in given.items() if value is not None}
+    begin([] if is_adding else names, output)
+    inputs = list(map(Input, names))
+    saved = list(filter(is_counts_file, inputs))
+    unread = [source for source in inputs if source not in saved]
+    begin([source.name for source in unread], output)
+    if not saved:
+        return ct.Files(unread, **_read_options(reading)), options
+    if not unread and (useless := _read_options(reading)):
+        raise OptionError(f"{flag(min(useless))} does not apply to saved counts")
+    total = load_counts(saved[0])
+    for source in saved[1:]:
+        total += load_counts(source)
+    if unread:  # they are read and counted as the saved ones were
+        new = ct.Files(unread, **total.summary.origin.options | _read_options(reading))
+        total += ct.count(new, max_depth=total.max_depth, boundary=total.boundary, executor=executor)
+    return total, options
+
+
+def _or_standard_input(files: Sequence[str]) -> list[str]:
     if not files and sys.stdin.isatty():
         raise OptionError("give one or more files, or pipe the data in")
+    return list(files) or ["-"]
+
+
+def _read_options(reading: ReadOptions | None) -> dict[str, Any]:
     options = (reading or ReadOptions()).given()
     if "," in options.get("alphabet", ""):
         options["alphabet"] = _items(options["alphabet"])
@@ -78,22 +140,7 @@ def read_data(files: Sequence[str], reading: ReadOptions | None, like: Any = Non
         options["missing"] = _items(options["missing"])
     if bins := options.get("bins"):
         options["bins"] = int(bins) if bins.isdecimal() else bins.strip(",").split(",")
-    return ct.read(list(files) or "-", like=like, **options)
-
-
-def load_data(
-    files: Sequence[str], output: Path | None, counting: CountFlags | None, reading: ReadOptions | None
-) -> tuple[Any, dict[str, Any]]:
-    """The data, and the options to count it with."""
-    flags = counting or CountFlags()
-    files = [*files, *[str(ct.example())] * flags.example]
-    begin(files, output)
-    depth = flags.max_depth
-    options = {
-        "max_depth": int(depth) if depth is not None and depth.is_integer() else depth,
-        "boundary": flags.boundary,
-    }
-    return read_data(files, reading), {name: value for name, value in options.items() if value is not None}
+    return options
 
 
 def emit(result: str | bytes, output: Path | None = None) -> None:

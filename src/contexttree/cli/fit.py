@@ -3,7 +3,8 @@ from typing import Any
 from urllib.parse import quote
 
 import contexttree as ct
-from contexttree.cli.common import Counting, Json, Output, Reading, as_json, begin, emit, load_data
+from contexttree.cli.cluster import Scheduler, connect
+from contexttree.cli.common import Counting, Json, Output, Reading, as_json, begin, emit, open_data
 from contexttree.cli.methods import Choosing
 from contexttree.errors import DataError, OptionError
 
@@ -12,6 +13,7 @@ def fit(
     *files: str,
     output: Output = None,
     json: Json = False,
+    scheduler: Scheduler = None,
     choosing: Choosing = None,
     counting: Counting = None,
     reading: Reading = None,
@@ -19,21 +21,23 @@ def fit(
     """Choose a context tree for some data.
 
     Args:
-        files: FASTA, FASTQ, text, tables or MIDI, compressed or not. By default, standard input.
+        files: FASTA, FASTQ, text, tables or MIDI, compressed or not, or saved counts. By default, standard input.
         output: Save the model here. With --label, each group's name goes before the extension.
     """
     from contexttree.render.report import report
     from contexttree.render.words import printable
 
     method = choosing.build() if choosing else None
-    data, options = load_data(files, output, counting, reading)
-    groups: dict[Any, Any] = {None: data} if data.labels is None else data.groups()
     models = {}
-    for label, group in groups.items():
-        try:
-            models[label] = ct.fit(group, method, **options)
-        except DataError as error:
-            raise DataError(error if label is None else f"group {label!r}: {error}") from None
+    with connect(scheduler) as executor:
+        data, options = open_data(files, output, counting, reading, executor)
+        is_grouped = reading and reading.label is not None and isinstance(data, ct.Files)
+        groups: dict[Any, Any] = data.read().groups() if is_grouped else {None: data}
+        for label, group in groups.items():
+            try:
+                models[label] = ct.fit(group, method, **options, executor=executor)
+            except DataError as error:
+                raise DataError(error if label is None else f"group {label!r}: {error}") from None
     if output is not None:
         paths = [_path_for(output, label) for label in models]
         if len({str(path).casefold() for path in paths}) < len(paths):

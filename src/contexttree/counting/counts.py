@@ -2,20 +2,24 @@
 
 import copy
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, TypeGuard, get_args
 
 import numpy as np
 
 from contexttree.counting.cut import Cut
-from contexttree.counting.forest import graft, grow_forests
+from contexttree.counting.forest import Forest, graft, grow_forests
 from contexttree.counting.on_tree import count_on_tree
 from contexttree.counting.table import Shape, shallow_tree, survey, tabulate
+from contexttree.counting.tally import Tally
 from contexttree.data.alphabet import Symbol
 from contexttree.data.packing import MAX_POSITIONS
 from contexttree.data.sequences import Data, Sequences, as_sequences, ranges
+from contexttree.data.summary import DataSummary
 from contexttree.errors import DataError, OptionError, require_choice, require_whole
+from contexttree.runtime import threads
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.tree import Tree
 
@@ -26,48 +30,62 @@ class Counts:
     """The counts N(w, a) of some data, at every depth.
 
     Shallow levels are counted at once. Deeper ones are counted where a method needs them, and kept for
-    the next method.
+    the next method. `a + b` gives the counts of both, and `a - b` takes some away.
     """
 
+    has_sequences = True
+    """False for counts that were streamed, added up or loaded."""
+
     def __init__(
-        self, data: Sequences, max_depth: float | None, boundary: Boundary, samples: int = 1
+        self,
+        data: Sequences,
+        max_depth: float | None,
+        boundary: Boundary,
+        samples: int = 1,
+        executor: Any = None,
     ) -> None:
         """With several `samples`, the data is that many equal parts, each to get a tree of its own."""
-        check_depth(max_depth)
-        require_choice("boundary", boundary, get_args(Boundary))
-        if boundary == "condition" and max_depth in (None, math.inf):
-            raise OptionError("boundary='condition' needs a finite max_depth: the number of symbols to skip")
-        self.data, self.max_depth, self.boundary = data, max_depth, boundary
-        self.alphabet, self.k = data.alphabet, len(data.alphabet)
-        self.skip = int(max_depth or 0) if boundary == "condition" else 0
-        """A position counts only if it directly follows this many symbols."""
-        if not data.summary.symbols:
-            raise DataError("the data is empty: it holds no symbol")
-
-        self.codes, self.weights = data.codes, None
+        self._describe(data, max_depth, boundary)
+        self.codes, self.weights = data.weighted_codes(self.skip)
         """What the kernels count: a code and, if there are any, a weight for each position."""
-        if (multiplicities := data.multiplicities(self.skip)) is not None:
-            if not multiplicities.any():
-                raise DataError(f"the {data.summary.weighting} are all 0")
-            counted = data if multiplicities.all() else data[multiplicities > 0]
-            self.codes = counted.codes
-            self.weights = np.repeat(multiplicities[multiplicities > 0], counted.lengths + 1)
-        self._tabulate(samples)
-        if not self.n:
-            raise DataError(
-                f"boundary='condition' skips the first {self.skip} symbols of each sequence and after each gap, "
-                "which leaves nothing: lower max_depth, or use boundary='start'"
-            )
+        self._tabulate(samples, executor)
+        self._require_positions(self.n)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        from contexttree.counting.merging import add
+
+        return add([self, other]) if isinstance(other, Counts) else NotImplemented
+
+    def __radd__(self, other: int) -> "Counts":
+        """So that `sum` works."""
+        return self if other == 0 else NotImplemented
+
+    def __sub__(self, other: "Counts") -> "Counts":
+        from contexttree.counting.merging import subtract
+
+        return subtract(self, other) if isinstance(other, Counts) else NotImplemented
 
     def __repr__(self) -> str:
         return f"<Counts: {self.n:,.0f} positions over {self.alphabet.preview()}>"
 
+    @property
+    def summary(self) -> DataSummary:
+        return self.data.summary
+
     @cached_property
     def dropped(self) -> int:
         """How many sequences boundary="condition" leaves out whole."""
-        if not self.skip:
-            return 0
-        return int(np.count_nonzero(self.data.usable()) - np.count_nonzero(self.data.usable(self.skip)))
+        return self.data.too_short(self.skip)
+
+    def tally(self) -> Tally:
+        """The counts at the depth limit alone, from which all others follow."""
+        if not is_limit(self.max_depth):
+            raise OptionError(
+                "counts without a depth limit are as large as their data: give max_depth (--max-depth) to count"
+            )
+        tally = Tally(self.alphabet, int(self.max_depth), self.boundary)
+        tally.add_sequences(self.data)
+        return tally
 
     def candidates(self, cut: Cut) -> CountTree:
         """A tree that holds every split within the cut, with all the seen children of each."""
@@ -103,7 +121,7 @@ class Counts:
         return np.r_[0, 2 + np.flatnonzero(is_start[2:] & ~is_start[1:-1]), len(self.codes)]
 
     def require_whole(self, purpose: str) -> None:
-        if self.data.weights is not None:
+        if self.summary.weighting == "weights":
             raise OptionError(
                 f"{purpose} needs whole counts, so it cannot use weights; it can use frequencies"
             )
@@ -121,10 +139,26 @@ class Counts:
         repeats = self.weights[starts[1:] - 1].astype(np.int64)
         return self.codes[ranges(starts[:-1].repeat(repeats), np.diff(starts).repeat(repeats))]
 
-    def _tabulate(self, samples: int) -> None:
+    def _describe(self, data: Sequences, max_depth: float | None, boundary: Boundary) -> None:
+        check_options(max_depth, boundary)
+        self.data, self.max_depth, self.boundary = data, max_depth, boundary
+        self.alphabet, self.k = data.alphabet, len(data.alphabet)
+        self.skip = int(max_depth or 0) if boundary == "condition" else 0
+        """A position counts only if it directly follows this many symbols."""
+        if not data.summary.symbols:
+            raise DataError("the data is empty: it holds no symbol")
+
+    def _require_positions(self, n: float) -> None:
+        if not n:
+            raise DataError(
+                f"boundary='condition' skips the first {self.skip} symbols of each sequence and after each gap, "
+                "which leaves nothing: lower max_depth, or use boundary='start'"
+            )
+
+    def _tabulate(self, samples: int, executor: Any = None) -> None:
         depth = math.inf if self.max_depth is None else self.max_depth
         self._shape = Shape.choose(self.k, len(self.codes), depth, self.skip, samples)
-        self._table = tabulate(self.codes, self.weights, self._shape)
+        self._table = tabulate(self.codes, self.weights, self._shape, executor)
         self._sizes = self._table if self.weights is None else tabulate(self.codes, None, self._shape)
         self._trees: list[tuple[Cut, CountTree]] = []
         self.n = float(self._table[0].sum())
@@ -133,27 +167,66 @@ class Counts:
     def _grow(self, cut: Cut) -> CountTree:
         shape = self._shape
         fruitful, rows = survey(self._table, shape, cut)
-        forests = []
-        if rows.size:
-            forests = grow_forests(self.codes, self.weights, self._sizes, shape, cut, rows)
-            forests = [forest for forest in forests if len(forest.nodes)]
+        codes, forests = self._search(cut, rows) if rows.size else (rows, [])
+        forests = [forest for forest in forests if len(forest.nodes)]
         for forest in forests:
             fruitful[forest.root_rows] = True
         top, top_rows = shallow_tree(self._table, shape, fruitful)
-        return graft(top, top_rows, forests, self.codes, shape.depth) if forests else top
+        return graft(top, top_rows, forests, codes, shape.depth) if forests else top
+
+    def _search(self, cut: Cut, rows: np.ndarray) -> tuple[np.ndarray, list[Forest]]:
+        """The subtrees under these rows of the table, after the codes that their positions refer to."""
+        return self.codes, grow_forests(self.codes, self.weights, self._sizes, self._shape, cut, rows)
+
+
+class Stream(ABC):
+    """Data that can be counted without being held: see `Files`."""
+
+    @abstractmethod
+    def count(
+        self, max_depth: float | None, boundary: Boundary, alphabet: Iterable[Symbol] | None, executor: Any
+    ) -> Counts: ...
+
+    @abstractmethod
+    def for_fitting(self, max_depth: float | None, most_symbols: float, executor: Any) -> Data:
+        """Its sequences if they serve a fit better and can be held, and otherwise itself.
+
+        With more than `most_symbols`, the method would rather have the sequences.
+        """
 
 
 def count(
-    data: Data,
+    data: Data | Stream,
     *,
     max_depth: float | None = None,
     boundary: Boundary = "start",
     alphabet: Iterable[Symbol] | None = None,
+    executor: Any = None,
 ) -> Counts:
-    """Count the data once, for any number of calls to `fit`. The options are those of `fit`."""
-    return Counts(as_sequences(data, alphabet), max_depth, boundary)
+    """Count the data once, for any number of calls to `fit`. The options are those of `fit`.
+
+    With `max_depth`, `Files` are read in pieces, and the counts can be saved.
+    """
+    check_options(max_depth, boundary)
+    threads.check_executor(executor)
+    if isinstance(data, Stream):
+        return data.count(max_depth, boundary, alphabet, executor)
+    if isinstance(data, Counts):
+        raise OptionError("this needs the sequences themselves, not their counts")
+    return Counts(as_sequences(data, alphabet), max_depth, boundary, executor=executor)
+
+
+def is_limit(max_depth: float | None) -> TypeGuard[int]:
+    return max_depth not in (None, math.inf)
 
 
 def check_depth(max_depth: float | None) -> None:
-    if max_depth not in (None, math.inf):
+    if is_limit(max_depth):
         require_whole("max_depth", max_depth)
+
+
+def check_options(max_depth: float | None, boundary: Boundary) -> None:
+    check_depth(max_depth)
+    require_choice("boundary", boundary, get_args(Boundary))
+    if boundary == "condition" and not is_limit(max_depth):
+        raise OptionError("boundary='condition' needs a finite max_depth: the number of symbols to skip")

@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from contexttree.errors import DataError
+from contexttree.runtime import memory
 from contexttree.runtime.jit import helper, signed, unsigned
+
+MAX_NODES = 200_000_000
 
 _SLOP = 1e-4  # above any rounding error in a log-likelihood; a looser cut only costs time
 _X_LOG_X = np.arange(4096) * np.log(np.maximum(np.arange(4096), 1))
@@ -35,6 +39,14 @@ class Cut(NamedTuple):
     def covers(self, other: "Cut") -> bool:
         """Whether a tree grown to this cut serves the other."""
         return self.max_depth == other.max_depth and all(map(operator.le, self, other))
+
+
+def require_room(nodes: int, entries_each: float) -> None:
+    """Refuse a cut so loose that its tree could not be held and scored."""
+    advice = "set a lower max_depth (--max-depth), or a higher penalty"
+    if nodes > MAX_NODES:
+        raise DataError(f"the tree would have over {MAX_NODES:,} nodes: {advice}")
+    memory.require(nodes * (80 + 56 * entries_each), f"a tree of {nodes:,} nodes", advice)
 
 
 @helper

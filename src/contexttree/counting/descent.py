@@ -45,6 +45,8 @@ class Search(NamedTuple):
     """All the state of a search, so that it can pause between any two splits."""
 
     codes: np.ndarray
+    stride: int
+    """The positions that share a weight."""
     k: int
     cut: Cut
     items: np.ndarray
@@ -197,7 +199,8 @@ def _add_node(
         position = unsigned(position_of(search.items[unsigned(i)]))
         symbol = signed(search.codes[position])
         last += symbol != previous
-        count = count * (symbol == previous) + (1.0 if weights is None else weights[position])
+        weight = 1.0 if weights is None else weights[position // unsigned(search.stride)]
+        count = count * (symbol == previous) + weight
         entry = search.entries[unsigned(last)]
         entry.symbol, entry.count, previous = symbol, count, symbol
     return _seal_node(search, parent, depth, low, high, last + 1)

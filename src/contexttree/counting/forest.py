@@ -4,18 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from contexttree.counting.cut import Cut
+from contexttree.counting.cut import Cut, require_room
 from contexttree.counting.descent import CURSOR, ENTRY, NODE, Search, descend
 from contexttree.counting.table import BLOCK, Shape, find_cells
 from contexttree.data.sequences import ranges
-from contexttree.errors import DataError
 from contexttree.runtime import threads
 from contexttree.runtime.jit import kernel, unsigned
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
-
-MAX_NODES = 200_000_000
 
 _BATCH = 1 << 24  # positions that a thread holds at once, unless that would take many passes over the data
 
@@ -47,20 +44,7 @@ def grow_forests(
             yield 0
         del wanted, cursors
 
-        cursor = np.array([(-1, 0, 0, 0, 0)], CURSOR)
-        buffers = np.empty(np.diff(roots).max(), np.int64), np.empty(2048, np.int64)
-        stores = np.empty(1024, NODE), np.empty(4096, ENTRY)
-        search = Search(codes, shape.k, cut, items, roots, shape.depth, *buffers, *stores, cursor)
-        done = 0
-        while not descend(search, weights, threads.SLICE):
-            _, nodes, entries, started, need = cursor.item()
-            search = search._replace(
-                nodes=_with_room(search.nodes, nodes, min(need, shape.k + 2)),
-                entries=_with_room(search.entries, entries, need),
-            )
-            yield (finished := int(roots[max(started - 1, 0)])) - done
-            done = finished
-        return _harvest(search, rows)
+        return (yield from search_items(codes, weights, shape, cut, items, roots, rows))
 
     ends = np.cumsum(sizes[rows].sum(axis=1))
     total = int(ends[-1])
@@ -68,6 +52,35 @@ def grow_forests(
     batches = workers * -(-total // (workers * max(_BATCH, len(codes) // (8 * workers))))
     cuts = ends.searchsorted([high for _, high in threads.shares(total, batches)[:-1]])
     return threads.run("searching", total, [search_below(part) for part in np.split(rows, cuts) if len(part)])
+
+
+def search_items(
+    codes: np.ndarray,
+    weights: np.ndarray | None,
+    shape: Shape,
+    cut: Cut,
+    items: np.ndarray,
+    roots: np.ndarray,
+    rows: np.ndarray,
+) -> threads.Task[Forest]:
+    """Search the positions under these rows. Each weight serves an equal stretch of the codes."""
+    stride = 1 if weights is None else len(codes) // len(weights)
+    cursor = np.array([(-1, 0, 0, 0, 0)], CURSOR)
+    buffers = np.empty(np.diff(roots).max(), np.int64), np.empty(2048, np.int64)
+    stores = np.empty(1024, NODE), np.empty(4096, ENTRY)
+    search = Search(codes, stride, shape.k, cut, items, roots, shape.depth, *buffers, *stores, cursor)
+    done = 0
+    while not descend(search, weights, threads.SLICE):
+        _, nodes, entries, started, need = cursor.item()
+        if nodes + min(need, shape.k + 2) > len(search.nodes):
+            require_room(nodes, entries / nodes if nodes else 0)
+        search = search._replace(
+            nodes=_with_room(search.nodes, nodes, min(need, shape.k + 2)),
+            entries=_with_room(search.entries, entries, need),
+        )
+        yield (finished := int(roots[max(started - 1, 0)])) - done
+        done = finished
+    return _harvest(search, rows)
 
 
 def graft(
@@ -81,10 +94,7 @@ def graft(
         parent, is_root = nodes["parent"], nodes["parent"] < 0
         above = np.where(is_root, depth, nodes["depth"][np.maximum(parent, 0)].astype(np.int64))
         lengths = np.where(nodes["first_child"] > 0, nodes["depth"] - above, 1)
-        if size + lengths.sum() > MAX_NODES:
-            raise DataError(
-                f"the tree would have over {MAX_NODES:,} nodes: set max_depth, or a higher penalty"
-            )
+        require_room(size + int(lengths.sum()), nodes["entries"].mean())
         first = size + np.cumsum(lengths) - lengths
         hook = np.empty_like(parent)  # the node under which each chain starts
         hook[is_root] = by_row[top_rows.searchsorted(root_rows, sorter=by_row)]

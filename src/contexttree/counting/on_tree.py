@@ -17,8 +17,12 @@ def count_on_tree(
     start: int,
     stop: int,
     grow: bool = False,
+    stride: int = 1,
 ) -> CountTree:
-    """The counts of these positions at the tree's nodes and, with `grow`, at every seen child of an internal one."""
+    """The counts of these positions at the tree's nodes and, with `grow`, at every seen child of an internal one.
+
+    Of each `stride` positions only the last is counted, and has a weight.
+    """
     k, walker, depths = tree.k, Walker.over(tree), tree.depths
     width = k + 3 if grow else 1
     markers = np.flatnonzero(codes >= k) if skip else None
@@ -27,6 +31,8 @@ def count_on_tree(
         """By node reached, by the child beyond it if there is one (from 1), and by next symbol."""
         positions = np.arange(start + low, start + high)
         counted = codes[start + low : start + high] < k
+        if stride > 1:
+            counted &= positions % stride == stride - 1
         if markers is not None:
             counted &= positions - markers[markers.searchsorted(positions, "right") - 1] > skip
         places = walker.locate(codes, start + low, start + high)[counted].astype(np.int64)
@@ -36,7 +42,8 @@ def count_on_tree(
                 places * width
                 + (codes[positions - depths[places] - 1].astype(np.int64) + 1) * tree.internal[places]
             )
-        return sum_by_key(places * k + codes[positions], None if weights is None else weights[positions])
+        amounts = None if weights is None else weights[positions // stride]
+        return sum_by_key(places * k + codes[positions], amounts)
 
     parts = threads.map_slices("counting", stop - start, tally)
     keys, values = parts[0] if len(parts) == 1 else sum_by_key(*map(np.concatenate, zip(*parts, strict=True)))

@@ -6,11 +6,12 @@ for the start children ^w and for the gap children follow, and a last row swallo
 Samples that are counted apart, for a forest, have such a table each, one after another.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from contexttree.counting.cut import Cut, is_fruitful, is_open, x_log_x
+from contexttree.counting.cut import Cut, is_fruitful, is_open, require_room, x_log_x
 from contexttree.runtime import threads
 from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.count_tree import CountTree
@@ -21,6 +22,8 @@ MAX_CELLS = 1 << 22
 """In the deepest level. A larger table would leave the processor's cache."""
 
 BLOCK = 1 << 12
+
+_CHUNK = 1 << 26  # positions that are sent to a worker at once
 
 
 class Shape(NamedTuple):
@@ -39,34 +42,78 @@ class Shape(NamedTuple):
 
     @classmethod
     def choose(cls, k: int, positions: int, max_depth: float, skip: int, samples: int) -> "Shape":
-        depth, inner, span = 0, 0, positions // samples
+        depth, span = 0, positions // samples
         while k > 1 and depth < max_depth and k ** (depth + 2) <= min(2 * span, MAX_CELLS):
-            inner += k**depth
             depth += 1
+        return cls.of(k, depth, skip, samples, span)
+
+    @classmethod
+    def of(cls, k: int, depth: int, skip: int, samples: int = 1, span: int = 1 << 62) -> "Shape":
+        inner = (k**depth - 1) // max(k - 1, 1)
         return cls(k, depth, inner, inner + k**depth, skip, samples, span, 3 * inner + k**depth + 1)
 
+    @property
+    def cells(self) -> int:
+        return self.samples * self.rows * self.k
 
-def tabulate(codes: np.ndarray, weights: np.ndarray | None, shape: Shape) -> np.ndarray:
+
+def tabulate(codes: np.ndarray, weights: np.ndarray | None, shape: Shape, executor: Any = None) -> np.ndarray:
     """N(w, a) for every row of the table."""
-    cells = shape.samples * shape.rows * shape.k
-
-    def tally(start: int, stop: int) -> threads.Task[np.ndarray]:
-        table = np.zeros(cells, np.uint32 if weights is None else float)
-        block = np.empty(BLOCK, np.uint32)
-        for low, high in threads.slices(start, stop):
-            _tally(codes, weights, shape, low, high, block, table)
-            yield high - low
-        return table
-
-    # Each thread has a table of its own, which has to be worth its clearing and adding.
-    parts = min(threads.threads_for(len(codes)), 1 + len(codes) // cells)
-    table, *others = threads.run(
-        "counting", len(codes), [tally(*s) for s in threads.shares(len(codes), parts)]
-    )
-    for other in others:
+    if executor is None:
+        # Each thread has a table of its own, which has to be worth its clearing and adding.
+        parts = min(threads.threads_for(len(codes)), 1 + len(codes) // shape.cells)
+        tasks = [_count_part(codes, weights, shape, *share) for share in threads.shares(len(codes), parts)]
+        tables = iter(threads.run("counting", len(codes), tasks))
+    else:
+        parts = threads.workers(executor)
+        tables = threads.each_result(_count_chunk, _chunks(codes, weights, shape, parts), executor, parts)
+    table = next(tables)
+    for other in tables:
         table += other
+    return sum_levels(table, shape)
+
+
+def add_to_table(
+    table: np.ndarray, codes: np.ndarray, weights: np.ndarray | None, shape: Shape, start: int, stop: int
+) -> threads.Task[np.ndarray]:
+    """Count each position in one cell of a flat table: that of its longest context."""
+    block = np.empty(BLOCK, np.uint32)
+    for low, high in threads.slices(start, stop):
+        _tally(codes, weights, shape, low, high, block, table)
+        yield high - low
+    return table
+
+
+def sum_levels(table: np.ndarray, shape: Shape) -> np.ndarray:
+    """Fill in the shorter words of a flat table, and give it its rows."""
     _sum_levels(table, shape)
     return table.reshape(-1, shape.k)
+
+
+def child_rows(shape: Shape, rows: np.ndarray, depth: int, symbols: np.ndarray) -> np.ndarray:
+    """The rows of the words bw, given those of words w of one length."""
+    marked = shape.words + (symbols - shape.k) * shape.inner
+    return rows + np.where(symbols < shape.k, (symbols + 1) * shape.k**depth, marked)
+
+
+def _count_part(
+    codes: np.ndarray, weights: np.ndarray | None, shape: Shape, start: int, stop: int
+) -> threads.Task[np.ndarray]:
+    table = np.zeros(shape.cells, np.uint32 if weights is None else float)
+    return add_to_table(table, codes, weights, shape, start, stop)
+
+
+def _chunks(codes: np.ndarray, weights: np.ndarray | None, shape: Shape, parts: int) -> Iterator[Any]:
+    """What to send to each worker: its positions, after as much of their past as matters."""
+    for start, stop in threads.shares(len(codes), max(parts, len(codes) // _CHUNK)):
+        part = slice(max(start - max(shape.depth, shape.skip) - 1, 0), stop)
+        yield codes[part], None if weights is None else weights[part], shape, start - part.start
+
+
+def _count_chunk(chunk: tuple[np.ndarray, np.ndarray | None, Shape, int]) -> np.ndarray:
+    codes, weights, shape, start = chunk
+    codes.flags.writeable = False
+    return threads.run("counting", len(codes), [_count_part(codes, weights, shape, start, len(codes))])[0]
 
 
 def survey(table: np.ndarray, shape: Shape, cut: Cut) -> tuple[np.ndarray, np.ndarray]:
@@ -82,6 +129,8 @@ def shallow_tree(table: np.ndarray, shape: Shape, fruitful: np.ndarray) -> tuple
     nodes = np.empty((4, shape.samples + splits * (shape.k + 2)), np.int64)
     size = _list_nodes(table, shape, fruitful, nodes)
     parent, symbol, rows, _ = nodes[:, :size]
+    sample = table[rows[:: 1 + size // 1000]]
+    require_room(size, np.count_nonzero(sample) / len(sample))
     tree = Tree(shape.k, parent, symbol, fruitful[rows] & (rows % shape.rows < shape.inner))
     return CountTree(tree, Rows.from_dense(table[rows])), rows
 

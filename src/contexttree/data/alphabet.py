@@ -73,8 +73,7 @@ class Alphabet(tuple[Symbol, ...]):
 
     @property
     def dtype(self) -> np.dtype:
-        """The type of an array of codes. There are only two, as each is compiled separately."""
-        return np.dtype(np.uint8 if len(self) + len(Marker) <= 256 else np.uint32)
+        return code_type(len(self))
 
     @cached_property
     def array(self) -> np.ndarray:
@@ -94,6 +93,21 @@ class Alphabet(tuple[Symbol, ...]):
         """The value itself, unless it is a stranger that `other` stands for."""
         is_stranger = (symbol := as_symbol(value)) is not None and self.code(symbol) is None
         return self.other if is_stranger and self.other is not None else value
+
+    def union(self, other: "Alphabet") -> "Alphabet":
+        """The one that holds the other, in its own order, or else all their symbols, sorted."""
+        if self is other or not (self and other):
+            return self or other
+        if self.edges != other.edges:
+            raise DataError("these counts have different bins: give both the same edges")
+        if (self.other is not None or other.other is not None) and self != other:
+            raise DataError("these counts have different vocabularies: give one the alphabet of the other")
+        # Files spell 3 and "3" alike, and which is read depends on the symbols beside it.
+        spelled_alike = Alphabet({*self, *(symbol for symbol in other if self.code(symbol) is None)})
+        for union in (self, other, spelled_alike):
+            if all(len(set(map(union.code, part)) - {None}) == len(part) for part in (self, other)):
+                return union
+        return Alphabet({*self, *other})
 
     def commonest(self, counts: np.ndarray, size: int) -> "Alphabet":
         """A vocabulary of this size at most, whose last symbol stands for the rare and the unseen."""
@@ -124,6 +138,11 @@ class Alphabet(tuple[Symbol, ...]):
     def preview(self, most: int = 12) -> str:
         more = f", … {len(self) - most:,} more" if len(self) > most else ""
         return "{" + ", ".join(map(repr, self[:most])) + more + "}"
+
+
+def code_type(k: int) -> np.dtype:
+    """The type of an array of codes. There are only two, as each is compiled separately."""
+    return np.dtype(np.uint8 if k + len(Marker) <= 256 else np.uint32)
 
 
 def is_missing(value: Any) -> bool:

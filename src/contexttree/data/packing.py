@@ -8,7 +8,9 @@ import numpy as np
 from contexttree.data.alphabet import Alphabet, as_symbol
 from contexttree.data.tokens import Tokens
 from contexttree.errors import DataError
+from contexttree.runtime import memory
 from contexttree.runtime.jit import kernel, unsigned
+from contexttree.runtime.memory import IN_PIECES
 from contexttree.runtime.threads import map_slices
 
 Unknown = Literal["error", "gap"]
@@ -17,13 +19,20 @@ MAX_POSITIONS = 2**32 - 1
 """Symbols plus sequences: the engine holds a position in 32 bits."""
 
 
+def require_size(positions: int) -> None:
+    if positions > MAX_POSITIONS:
+        raise DataError(
+            f"the data has {positions:,} symbols and sequences, and at most {MAX_POSITIONS:,} can be held: {IN_PIECES}"
+        )
+    memory.require(2 * positions, f"holding {positions:,} symbols", IN_PIECES)
+
+
 def pack(
     tokens: Tokens, alphabet: Alphabet | None, unknown: Unknown, name: Callable[[int], str]
 ) -> tuple[Alphabet, np.ndarray, np.ndarray]:
     """The alphabet, the codes, and the index in them of each sequence's marker, then of their end."""
     bounds = np.concatenate(([0], np.cumsum(tokens.lengths)))
-    if (size := int(bounds[-1]) + len(tokens.lengths)) > MAX_POSITIONS:
-        raise DataError(f"the data has {size:,} symbols and sequences, and the limit is {MAX_POSITIONS:,}")
+    require_size(size := int(bounds[-1]) + len(tokens.lengths))
     values, present, meanings = _distinct(tokens)
 
     def place(is_bad: list[bool]) -> tuple[Any, str]:

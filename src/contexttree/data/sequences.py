@@ -9,7 +9,7 @@ import numpy as np
 
 from contexttree.data.alphabet import Alphabet, Symbol
 from contexttree.data.binning import as_numbers, cut
-from contexttree.data.packing import Unknown, pack
+from contexttree.data.packing import Unknown, pack, require_size
 from contexttree.data.summary import DataSummary, Origin
 from contexttree.data.tokens import Tokens, materialize, tokenize, tokenize_any
 from contexttree.errors import DataError, OptionError, require_choice, require_whole
@@ -134,6 +134,34 @@ class Sequences:
         stretches = np.diff(markers, append=len(self.codes)) - 1
         return np.add.reduceat(np.maximum(stretches - skip, 0), np.searchsorted(markers, self.starts[:-1]))
 
+    def too_short(self, skip: int) -> int:
+        """How many sequences have symbols, but none that directly follows `skip` others."""
+        return int(np.count_nonzero(self.usable()) - np.count_nonzero(self.usable(skip))) if skip else 0
+
+    def weighted_codes(self, skip: int = 0) -> tuple[np.ndarray, np.ndarray | None]:
+        """The codes of the sequences that count, and a weight for each position unless all are 1."""
+        if (multiplicities := self.multiplicities(skip)) is None:
+            return self.codes, None
+        if not multiplicities.any():
+            raise DataError(f"the {self.summary.weighting} are all 0")
+        counted = self if multiplicities.all() else self[multiplicities > 0]
+        return counted.codes, np.repeat(multiplicities[multiplicities > 0], counted.lengths + 1)
+
+    def followed_by(self, other: "Sequences") -> Self:
+        """These sequences and then the others, which have the same alphabet."""
+        require_size(len(self.codes) + len(other.codes))
+        codes = np.append(self.codes, other.codes)
+        starts = np.append(self.starts[:-1], other.starts + len(self.codes))
+        codes.flags.writeable = starts.flags.writeable = False
+        columns: dict[str, Any] = {"names": None, "labels": None}
+        for name in ("weights", "frequencies"):
+            amounts = [(getattr(data, name), len(data)) for data in (self, other)]
+            if any(given is not None for given, _ in amounts):
+                columns[name] = np.concatenate(
+                    [np.ones(n) if given is None else given for given, n in amounts]
+                )
+        return self._with(codes=codes, starts=starts, origin=self.origin.joined(other.origin), **columns)
+
     def multiplicities(self, skip: int = 0) -> np.ndarray | None:
         """What one position of each sequence adds to a count, or None if that is always 1."""
         if self.weights is None:
@@ -141,10 +169,7 @@ class Sequences:
         sizes = self.usable(skip) * (self.weights > 0)
         if not sizes.any():
             return self.weights
-        # On a grid this coarse every sum is exact, so no result depends on the order of counting.
-        grid = 2.0 ** (int(sizes.sum()).bit_length() - 52)
-        steps = np.round(self.weights * (sizes.sum() / (sizes @ self.weights)) / grid)
-        return np.maximum(steps, self.weights > 0) * grid
+        return on_grid(self.weights * (sizes.sum() / (sizes @ self.weights)), sizes.sum())
 
     @cached_property
     def summary(self) -> DataSummary:
@@ -223,6 +248,12 @@ def as_sequences(
             "use ct.Sequences(strings) to make each a sequence, or declare an alphabet"
         )
     return sequences
+
+
+def on_grid(weights: np.ndarray, total: float) -> np.ndarray:
+    """Rounded so that every sum up to the total is exact, and no result depends on the order of counting."""
+    grid = 2.0 ** (round(total).bit_length() - 52)
+    return np.maximum(np.round(weights / grid), weights > 0) * grid
 
 
 def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

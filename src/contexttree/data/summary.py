@@ -1,6 +1,6 @@
 """How the data was understood: kept with a model, and printed with it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -14,6 +14,12 @@ class Origin:
     """The arguments of `read` that treat new data in the same way."""
     skipped_rows: int = 0
 
+    def joined(self, other: "Origin", sign: int = 1) -> "Origin":
+        """The first that says anything speaks for both."""
+        return replace(
+            self if self.format else other, skipped_rows=self.skipped_rows + sign * other.skipped_rows
+        )
+
 
 @dataclass(frozen=True)
 class DataSummary:
@@ -26,3 +32,14 @@ class DataSummary:
     weighting: str | None
     """Either "weights", "frequencies" or None."""
     origin: Origin = field(compare=False)
+
+    def joined(self, other: "DataSummary", sign: int = 1) -> "DataSummary":
+        """With the other data added or, for the sign −1, taken away."""
+        return DataSummary(
+            self.sequences + sign * other.sequences,
+            self.symbols + sign * other.symbols,
+            self.gaps + sign * other.gaps,
+            self.padding + sign * other.padding,
+            self.weighting or other.weighting,
+            self.origin.joined(other.origin, sign),
+        )

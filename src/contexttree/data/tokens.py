@@ -33,7 +33,7 @@ def materialize(data: Any) -> Any:
     if isinstance(data, str | bytes | list | tuple):
         return data
     if isinstance(data, os.PathLike):
-        raise DataError(f"{data} is a path, not a sequence: read it with ct.read")
+        raise DataError(f"{data} is a path, not a sequence: read it with ct.read, or give ct.Files(path)")
     if hasattr(data, "columns"):
         if len(data.columns) == 1:
             return np.asarray(data)[:, 0]

@@ -6,19 +6,27 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from contexttree.errors import DataError
-from contexttree.runtime import progress, scratch
+from contexttree.errors import DataError, OptionError
+from contexttree.runtime import memory, progress, scratch
+from contexttree.runtime.memory import IN_PIECES
 
 Place = str | os.PathLike[str]
 
 MAX_BYTES = 12 << 30
 
+HELD_BYTES = 4
+"""The memory that a byte of data takes while it is read whole and fitted, at the least."""
+
+COUNTS_SIGNATURE = b"\x89contexttree counts\n"
+
+_CHUNK = 1 << 22
+_SIGNATURES = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")
 _COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
@@ -28,32 +36,110 @@ def example() -> Path:
     return Path(__file__).parent.parent / "examples" / "lambda.fa.gz"
 
 
-@dataclass
-class Document:
-    """The whole content of a file, uncompressed."""
+class Input:
+    """A file, a pipe or, for "-", standard input, before it is read. It may be compressed."""
 
-    name: str
-    content: bytes | bytearray
+    def __init__(self, place: Place) -> None:
+        if not isinstance(place, str | os.PathLike):
+            raise OptionError(f"expected a path, not {place!r:.40}")
+        self.name = "standard input" if place == "-" else os.fspath(place)
+        self._path = None if place == "-" else Path(place).absolute()  # a worker has another folder
+        self.is_pipe = self._path is None or (self._path.exists() and not self._path.is_file())
+        self._seen = bytearray()  # of a pipe, which can be read only once
+        self.is_spent = False
+        """Whether a pipe was read beyond what is remembered of it."""
 
     @classmethod
-    def load(cls, place: Place) -> "Document":
-        """From a path, or from standard input for "-"."""
+    def of(cls, place: "Place | Input") -> "Input":
+        return place if isinstance(place, Input) else cls(place)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether reading can begin anywhere."""
+        if self.is_pipe:
+            return False
+        with self._open() as file:
+            return not file.read(6).startswith(_SIGNATURES)
+
+    @property
+    def size(self) -> int:
+        """In bytes: a guess if it is compressed, and for a pipe what has been seen."""
+        if self._path is None or self.is_pipe:
+            return len(self._seen)
+        return (1 if self.is_plain else 3) * self._path.stat().st_size
+
+    def head(self, size: int) -> bytes:
+        if not self.is_pipe:
+            return next(self._read(0, size, size), b"")
+        while len(self._seen) < size and (chunk := next(self._unseen, b"")):
+            self._seen += chunk
+        return bytes(self._seen[:size])
+
+    def chunks(self, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+        if not self.is_pipe:
+            yield from self._read(start, stop, _CHUNK)
+            return
+        if self.is_spent:
+            raise DataError(f"{self.name} is a pipe, and was read already")
+        yield from (bytes(self._seen[i : i + _CHUNK]) for i in range(0, len(self._seen), _CHUNK))
+        for chunk in self._unseen:
+            self.is_spent = True
+            yield chunk
+
+    @cached_property
+    def _unseen(self) -> Iterator[bytes]:
+        return self._read(0, None, _CHUNK)
+
+    def _open(self) -> AbstractContextManager[BinaryIO]:
+        try:
+            return nullcontext(sys.stdin.buffer) if self._path is None else self._path.open("rb")
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, self.name) from None
+
+    def _read(self, start: int, stop: int | None, step: int) -> Iterator[bytes]:
         from xopen import xopen
 
-        name, content = "standard input" if place == "-" else os.fspath(place), bytearray()
-        with nullcontext(sys.stdin.buffer) if place == "-" else Path(place).open("rb") as file:
+        with self._open() as file:
             try:
-                with xopen(file, "rb", threads=0) as stream, progress.display.stage("reading", 0) as advance:
-                    while len(content) <= MAX_BYTES and (chunk := stream.read(1 << 22)):
-                        content += chunk
-                        advance(len(chunk))
+                with nullcontext(file) if self.is_plain else xopen(file, "rb", threads=0) as stream:
+                    if start:
+                        stream.seek(start)
+                    while chunk := stream.read(step if stop is None else min(step, stop - start)):
+                        start += len(chunk)
+                        yield chunk
             except MemoryError:
                 raise
             except Exception as error:  # each decompressor has errors of its own
-                raise DataError(f"{name} is damaged or cut short: {error}") from None
-        if len(content) > MAX_BYTES:
-            raise DataError(f"{name} holds over {MAX_BYTES >> 30} GiB, which is the limit")
-        return cls(name, content)
+                raise DataError(f"{self.name} is damaged or cut short: {error}") from None
+
+
+@dataclass
+class Document:
+    """The content of a file, uncompressed: all of it, or a piece."""
+
+    name: str
+    content: bytes | bytearray
+    offset: int = 0
+
+    @classmethod
+    def load(cls, place: Place | Input, held_bytes: float = 2) -> "Document":
+        """From a path, or from standard input for "-". Each byte is going to take `held_bytes` of memory."""
+        source, content = Input.of(place), bytearray()
+        with progress.stage("reading", source.size * source.is_plain) as advance:
+            for chunk in source.chunks():
+                content += chunk
+                advance(len(chunk))
+                if len(content) > MAX_BYTES:
+                    raise DataError(
+                        f"{source.name} holds over {MAX_BYTES >> 30} GiB, which is the limit: {IN_PIECES}"
+                    )
+                memory.require((held_bytes - 1) * len(content), f"reading {source.name}", IN_PIECES)
+        return cls(source.name, content)
+
+    @property
+    def place(self) -> str:
+        """For a message that goes on to count lines or positions."""
+        return f"{self.name}, counting from byte {self.offset + 1:,}" if self.offset else self.name
 
     @property
     def suffix(self) -> str:

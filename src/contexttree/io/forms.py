@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from contexttree.data.tokens import tokenize_any
 from contexttree.errors import DataError
-from contexttree.io.files import Document
+from contexttree.io.files import COUNTS_SIGNATURE, Document
 from contexttree.io.midi import read_midi
 from contexttree.io.options import ReadOptions
 from contexttree.io.parsed import Parsed
@@ -56,6 +56,8 @@ def recognise(source: Any, given: ReadOptions, remembered: ReadOptions) -> Form:
         return _BY_FORMAT[given.format]
     if "bytes" in (given.symbols, remembered.symbols):
         return TEXT
+    if source.content.startswith(COUNTS_SIGNATURE):
+        raise DataError(f"{source.name} holds counts, not sequences: ct.load, fit and count take it")
     if source.content[:6] == b"MThd\0\0" or source.suffix in (".mid", ".midi"):
         return MIDI
     if given.given().keys() & LAYOUT or is_parquet(source) or is_spreadsheet(source):

@@ -19,7 +19,7 @@ _TITLES = {"dna": "DNA", "rna": "RNA", "protein": "protein", "none": "characters
 
 def interpret_letters(parsed: Parsed, histogram: np.ndarray, options: ReadOptions) -> Parsed:
     """Fold case, make gaps of the ambiguity codes, and add the other strand if asked."""
-    molecule = options.molecule or _recognise(histogram)
+    molecule = options.molecule or recognise_molecule(histogram)
     parsed = replace(
         parsed, description=f"{parsed.description}, {_TITLES[molecule]}", settled={"molecule": molecule}
     )
@@ -42,9 +42,13 @@ def interpret_letters(parsed: Parsed, histogram: np.ndarray, options: ReadOption
     return replace(parsed, tokens=parsed.tokens._replace(meaning=meaning), alphabet=_LETTERS[molecule])
 
 
+def may_be_dna(letters: bytes) -> bool:
+    return not letters[:1000].upper().translate(None, _NUCLEOTIDE_CODES)
+
+
 def is_untidy_dna(letters: np.ndarray) -> bool:
     """Whether this is surely DNA, and has mixed case or ambiguity codes that would pass for symbols."""
-    if len(letters) < 100 or bytes(letters[:1000]).upper().translate(None, _NUCLEOTIDE_CODES):
+    if len(letters) < 100 or not may_be_dna(bytes(letters[:1000])):
         return False
     histogram = np.bincount(letters, minlength=256)
     bases = histogram[list(b"ACGT")] + histogram[list(b"acgt")]
@@ -52,7 +56,7 @@ def is_untidy_dna(letters: np.ndarray) -> bool:
     return bool(is_dna and np.count_nonzero(histogram) > 4)
 
 
-def _recognise(histogram: np.ndarray) -> str:
+def recognise_molecule(histogram: np.ndarray) -> str:
     def count(letters: str) -> int:
         return int(histogram[list(set((letters + letters.lower()).encode()))].sum())
 

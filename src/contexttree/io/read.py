@@ -9,11 +9,12 @@ from contexttree.data.binning import as_numbers, cut, edges_for
 from contexttree.data.sequences import Sequences
 from contexttree.data.summary import Origin
 from contexttree.errors import DataError, OptionError
-from contexttree.io.files import Document
+from contexttree.io.files import HELD_BYTES, Document, Input
 from contexttree.io.forms import LAYOUT, Form, is_sample_table, recognise
 from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
 from contexttree.io.spelling import is_number
+from contexttree.runtime import memory
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
 
@@ -34,15 +35,10 @@ def read(source: Any, *more: Any, like: Source | None = None, **options: Any) ->
         like: A model. The data is read as its training data was, over its alphabet.
         options: How to read: the fields of `ReadOptions`.
     """
-    known = [field.name for field in fields(ReadOptions)]
-    if strangers := options.keys() - known:
-        raise OptionError(f"read has no option {min(strangers)!r}: it has {', '.join(known)}")
-    if options.get("alphabet") is not None:
-        options["alphabet"] = Alphabet(options["alphabet"])
-    given, remembered = ReadOptions(**options), ReadOptions(**remembered_options(like))
+    given, remembered = checked_options(options), ReadOptions(**remembered_options(like))
     is_list = isinstance(source, list | tuple) and len(source) > 0 and all(map(_is_source, source))
     sources = [*(source if is_list else [source]), *more]
-    sources = [Document.load(one) if isinstance(one, str | os.PathLike) else one for one in sources]
+    sources = _load([Input(one) if isinstance(one, str | os.PathLike) else one for one in sources], given)
 
     form = _common_form(sources, given, remembered)
     if useless := given.given().keys() - form.options:
@@ -54,11 +50,21 @@ def read(source: Any, *more: Any, like: Source | None = None, **options: Any) ->
         inherited -= LAYOUT
     chosen = {name: value for name, value in remembered.given().items() if name in inherited} | given.given()
     parsed = form.reader(sources, settled := ReadOptions(**chosen))
+    place = f"{sources[0].name}: " if len(sources) == 1 and isinstance(sources[0], Document) else ""
+    del sources  # as large as the sequences that are about to be made
     try:
-        return _assemble(parsed, settled)
+        return assemble(parsed, settled)
     except DataError as error:
-        is_one_file = len(sources) == 1 and isinstance(sources[0], Document)
-        raise DataError(f"{sources[0].name}: {error}" if is_one_file else error) from None
+        raise DataError(f"{place}{error}") from None
+
+
+def checked_options(options: dict[str, Any]) -> ReadOptions:
+    known = [field.name for field in fields(ReadOptions)]
+    if strangers := options.keys() - known:
+        raise OptionError(f"read has no option {min(strangers)!r}: it has {', '.join(known)}")
+    if options.get("alphabet") is not None:
+        options["alphabet"] = Alphabet(options["alphabet"])
+    return ReadOptions(**options)
 
 
 def remembered_options(like: Source | None) -> dict[str, Any]:
@@ -69,6 +75,15 @@ def remembered_options(like: Source | None) -> dict[str, Any]:
         raise OptionError(f"like must be a model, not a {type(like).__name__}: ct.load reads one from a file")
     options = like.fitting.data.origin.options if isinstance(like, Model) else {}
     return {"bins": like.alphabet.edges, **options, "alphabet": like.alphabet}
+
+
+def _load(sources: list[Any], options: ReadOptions) -> list[Any]:
+    """The files among them, unless they cannot all be held."""
+    files = [source for source in sources if isinstance(source, Input)]
+    held = HELD_BYTES * (1 + options.both_strands)
+    job = f"reading {files[0].name if len(files) == 1 else f'{len(files):,} files'}"
+    memory.require(held * sum(file.size for file in files), job, memory.IN_PIECES)
+    return [Document.load(source, held) if isinstance(source, Input) else source for source in sources]
 
 
 def _is_source(item: Any) -> bool:
@@ -86,7 +101,7 @@ def _common_form(sources: list[Any], given: ReadOptions, remembered: ReadOptions
     return next(iter(forms))
 
 
-def _assemble(parsed: Parsed, options: ReadOptions) -> Sequences:
+def assemble(parsed: Parsed, options: ReadOptions) -> Sequences:
     if options.bins is not None:
         _put_in_bins(parsed, options)
     data = Sequences(

@@ -24,6 +24,11 @@ _FAULTS = (
 
 
 def read_records(documents: list[Document], options: ReadOptions) -> Parsed:
+    return interpret_letters(*parse_records(documents, options), options)
+
+
+def parse_records(documents: list[Document], options: ReadOptions) -> tuple[Parsed, np.ndarray]:
+    """The letters as they are written, and how often each byte is one."""
     contents = [_as_ascii(document) for document in documents]
     letters, histogram = np.empty(sum(map(len, contents)), np.uint8), np.zeros(256, np.int64)
     ends, names, kinds = [], [], set()
@@ -32,11 +37,11 @@ def read_records(documents: list[Document], options: ReadOptions) -> Parsed:
         header = _FASTQ if options.format == "fastq" or content[:4096].lstrip()[:1] == b"@" else _FASTA
         kinds.add("FASTQ" if header == _FASTQ else "FASTA")
         state[0] = 0, 1, 0, state["letters"][0], 0, 0
-        file_ends, file_names = _parse_file(document.name, content, header, state, letters, histogram)
+        file_ends, file_names = _parse_file(document.place, content, header, state, letters, histogram)
         ends.append(file_ends)
         names += file_names
     tokens = Tokens(letters[: state["letters"][0]], np.diff(np.concatenate([[0], *ends])), chr)
-    return interpret_letters(Parsed(tokens, " and ".join(sorted(kinds)), names=names), histogram, options)
+    return Parsed(tokens, " and ".join(sorted(kinds)), names=names), histogram
 
 
 def _as_ascii(document: Document) -> bytes | bytearray:

@@ -6,8 +6,11 @@ Each call makes its own threads, so nothing is left to hang after a fork.
 import math
 import os
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -86,22 +89,58 @@ def map_jobs(
     """
     if executor is None and size < WORTH_A_THREAD // 8:
         return list(map(job, items))
-    if executor is not None and not hasattr(executor, "submit"):
+    results = []
+    with progress.stage(stage, len(items)) as advance:
+        for result in each_result(job, items, executor):
+            results.append(result)
+            advance(1)
+    return results
+
+
+def each_result(
+    job: Callable[[Any], T], items: Iterable[Any], executor: Any = None, ahead: float = math.inf
+) -> Iterator[T]:
+    """The results in order, each forgotten once given, with at most `ahead` more under way."""
+    check_executor(executor)
+    futures: deque[Any] = deque()
+    with ThreadPoolExecutor(cores()) as pool:
+        try:
+            for item in items:
+                futures.append(_submit(executor or pool, partial(_quietly, job, item)))
+                if len(futures) > ahead:
+                    yield futures.popleft().result()
+            while futures:
+                yield futures.popleft().result()
+        finally:
+            for future in futures:
+                future.cancel()
+
+
+def check_executor(executor: Any) -> None:
+    if executor is not None and (not hasattr(executor, "submit") or isinstance(executor, type)):
         raise OptionError(
             f"executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}"
         )
-    with ThreadPoolExecutor(cores()) as pool, progress.stage(stage, len(items)) as advance:
-        futures = [(executor or pool).submit(_quietly, job, item) for item in items]
-        try:
-            results = []
-            for future in futures:
-                results.append(future.result())
-                advance(1)
-            return results
-        except BaseException:
-            for future in futures:
-                future.cancel()
-            raise
+
+
+def workers(executor: Any) -> int:
+    """Into how many jobs to cut work whose every result is large."""
+    return max(
+        2, len(executor.nthreads()) if _is_dask(executor) else getattr(executor, "_max_workers", cores())
+    )
+
+
+def _is_dask(executor: Any) -> bool:
+    return hasattr(executor, "nthreads")
+
+
+def _submit(executor: Any, call: Callable[[], T]) -> Any:
+    if not _is_dask(executor):
+        return executor.submit(call)
+    with warnings.catch_warnings():
+        # Dask advises scattering large arguments, but those are lost with their worker, and a task is not.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return executor.submit(call, key=f"contexttree-{os.urandom(16).hex()}")
 
 
 def _quietly(job: Callable[[Any], T], item: Any) -> T:

@@ -1,15 +1,20 @@
 """The main job."""
 
+import math
 from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
-from contexttree.counting.counts import Boundary, Counts
+from contexttree.counting.counts import Boundary, Counts, Stream, check_options, count
 from contexttree.data.alphabet import Symbol
 from contexttree.data.sequences import Data
 from contexttree.errors import OptionError
 from contexttree.estimators.fitting import as_counts, depth_limit, make_model
 from contexttree.estimators.method import Method
 from contexttree.estimators.penalized import BIC
+from contexttree.runtime import threads
 from contexttree.selection.cross_validation import FEW_SYMBOLS, CrossValidated
+from contexttree.selection.smallest_maximizer import SmallestMaximizer
 from contexttree.sources.model import Model
 
 
@@ -20,20 +25,47 @@ def fit(
     max_depth: float | None = None,
     boundary: Boundary | None = None,
     alphabet: Iterable[Symbol] | None = None,
+    executor: Any = None,
 ) -> Model:
     """Choose a context tree for the data, and estimate its laws.
 
     Args:
-        data: One sequence, many, or the result of `count`.
-        method: How to choose the tree. By default `BIC()` up to 10 symbols, and `CrossValidated()` above.
+        data: One sequence, many, `Files`, or the result of `count`.
+        method: How to choose the tree. By default `BIC()` up to 10 symbols, and `CrossValidated()` above;
+            or there `BIC(0.5, "parameters")`, for counts that have no sequences to hold out.
         max_depth: The longest context allowed. None is the method's own default, and `math.inf` no limit.
         boundary: "start", the default, uses every symbol. "condition" skips the first `max_depth` symbols
             of each sequence, and as many after each gap.
         alphabet: The symbols, in the order of every law. By default those that occur, sorted.
+        executor: A `concurrent.futures.Executor` or a Dask client, to do the counting.
     """
     if not isinstance(method, Method | None):
         raise OptionError(f"method must be an object such as ct.BIC() or ct.Context(), not {method!r}")
+    if executor is not None and isinstance(data, Counts):  # only the choice is left to do
+        job = partial(fit, method=method, max_depth=max_depth, boundary=boundary, alphabet=alphabet)
+        return threads.map_jobs("fitting", job, [data], executor)[0]
+    if isinstance(data, Stream):
+        check_options(max_depth, boundary or "start")
+        data = data.for_fitting(max_depth, _most_symbols_for_counts(method), executor)
+    if executor is not None:
+        data = count(
+            data, max_depth=max_depth, boundary=boundary or "start", alphabet=alphabet, executor=executor
+        )
+        alphabet = None
     counts, max_depth = as_counts(data, max_depth, boundary, alphabet)
-    method = method or (BIC() if counts.k <= FEW_SYMBOLS else CrossValidated())
+    method = method or _default_method(counts)
     max_depth = depth_limit(method, counts, max_depth)
     return make_model(counts, str(method), max_depth, method.select(counts, max_depth))
+
+
+def _default_method(counts: Counts) -> Method:
+    if counts.k <= FEW_SYMBOLS:
+        return BIC()
+    return CrossValidated() if counts.has_sequences else BIC(0.5, "parameters")
+
+
+def _most_symbols_for_counts(method: Method | None) -> float:
+    """Up to how many symbols counts alone serve a method."""
+    if method is None:
+        return FEW_SYMBOLS
+    return 0 if isinstance(method, CrossValidated | SmallestMaximizer) else math.inf
