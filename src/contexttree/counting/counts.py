@@ -168,7 +168,6 @@ class Counts:
         shape = self._shape
         fruitful, rows = survey(self._table, shape, cut)
         codes, forests = self._search(cut, rows) if rows.size else (rows, [])
-        forests = [forest for forest in forests if len(forest.nodes)]
         for forest in forests:
             fruitful[forest.root_rows] = True
         top, top_rows = shallow_tree(self._table, shape, fruitful)

@@ -1,5 +1,6 @@
 """The subtrees under the table's deepest words: gather their positions, search them, graft them on."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -31,27 +32,29 @@ def grow_forests(
 ) -> list[Forest]:
     """Search below these rows of `sizes`, the unweighted table."""
 
-    def search_below(rows: np.ndarray) -> threads.Task[Forest]:
+    def search_below(rows: np.ndarray) -> threads.Task[Forest | None]:
         cell_sizes = sizes[rows]
-        ends = np.cumsum(cell_sizes, dtype=np.uint32).reshape(cell_sizes.shape)
-        roots = np.append(0, ends[:, -1]).astype(np.int64)
+        ends = cell_sizes.cumsum(dtype=np.uint32).reshape(cell_sizes.shape)
+        roots = np.concatenate(([0], ends[:, -1]), dtype=np.int64)
         items = np.empty(roots[-1], np.int64)
-        wanted, cursors = np.zeros(sizes.shape, np.bool_), np.empty(sizes.shape, np.uint32)
-        wanted[rows], cursors[rows] = True, ends - cell_sizes
+        first, span = int(rows[0]), (rows[-1] + 1 - rows[0], shape.k)
+        wanted, cursors = np.zeros(span, np.bool_), np.empty(span, np.uint32)
+        wanted[rows - first], cursors[rows - first] = True, ends - cell_sizes
         block = np.empty((2, BLOCK), np.uint32)
         for low, high in threads.slices(0, len(codes)):
-            _gather(codes, shape, low, high, block, wanted.ravel(), cursors.ravel(), items)
+            _gather(codes, shape, low, high, block, first * shape.k, wanted.ravel(), cursors.ravel(), items)
             yield 0
         del wanted, cursors
 
         return (yield from search_items(codes, weights, shape, cut, items, roots, rows))
 
-    ends = np.cumsum(sizes[rows].sum(axis=1))
+    ends = sizes[rows].sum(axis=1).cumsum()
     total = int(ends[-1])
     workers = threads.threads_for(total)
     batches = workers * -(-total // (workers * max(_BATCH, len(codes) // (8 * workers))))
-    cuts = ends.searchsorted([high for _, high in threads.shares(total, batches)[:-1]])
-    return threads.run("searching", total, [search_below(part) for part in np.split(rows, cuts) if len(part)])
+    edges = [*ends.searchsorted([low for low, _ in threads.shares(total, batches)]).tolist(), len(rows)]
+    tasks = [search_below(rows[low:high]) for low, high in pairwise(edges) if low < high]
+    return list(filter(None, threads.run("searching", total, tasks)))
 
 
 def search_items(
@@ -62,11 +65,11 @@ def search_items(
     items: np.ndarray,
     roots: np.ndarray,
     rows: np.ndarray,
-) -> threads.Task[Forest]:
+) -> threads.Task[Forest | None]:
     """Search the positions under these rows. Each weight serves an equal stretch of the codes."""
     stride = 1 if weights is None else len(codes) // len(weights)
     cursor = np.array([(-1, 0, 0, 0, 0)], CURSOR)
-    buffers = np.empty(np.diff(roots).max(), np.int64), np.empty(2048, np.int64)
+    buffers = np.empty((roots[1:] - roots[:-1]).max(), np.int64), np.empty(2048, np.int64)
     stores = np.empty(1024, NODE), np.empty(4096, ENTRY)
     search = Search(codes, stride, shape.k, cut, items, roots, shape.depth, *buffers, *stores, cursor)
     done = 0
@@ -80,7 +83,7 @@ def search_items(
         )
         yield (finished := int(roots[max(started - 1, 0)])) - done
         done = finished
-    return _harvest(search, rows)
+    return _harvest(search, rows) if cursor["nodes"][0] else None
 
 
 def graft(
@@ -136,19 +139,24 @@ def _gather(
     start: int,
     stop: int,
     block: np.ndarray,
+    first: int,
     wanted: np.ndarray,
     cursors: np.ndarray,
     items: np.ndarray,
 ) -> None:
-    """File each position whose cell is wanted at that cell's cursor."""
+    """File each position whose cell is wanted at that cell's cursor. Both arrays begin at the `first` cell."""
     while start < stop:
         cells, chosen = block[0][: find_cells(codes, shape, start, stop, block[0])], block[1]
-        count = 0
-        for i in range(len(cells)):  # without a branch, which would be a coin toss
-            chosen[unsigned(count)] = i
-            count += wanted[cells[i]]
+        # Without branches, which would be coin tosses; and the range first, which needs no memory.
+        near = count = 0
+        for i in range(len(cells)):
+            chosen[unsigned(near)] = i
+            near += unsigned(cells[i] - first) < unsigned(len(wanted))
+        for i in range(near):
+            chosen[unsigned(count)] = index = chosen[i]
+            count += wanted[unsigned(cells[index] - first)]
         for i in range(count):
-            cell = cells[chosen[i]]
+            cell = unsigned(cells[chosen[i]] - first)
             items[cursors[cell]] = start + chosen[i]
             cursors[cell] += 1
         start += len(cells)

@@ -96,7 +96,7 @@ class TalliedCounts(Counts):
         task = search_items(
             codes, self._tally.values, self._shape, cut, items, np.array([0, len(items)]), rows
         )
-        return codes, threads.run("searching", len(items), [task])
+        return codes, list(filter(None, threads.run("searching", len(items), [task])))
 
     def _spelled(self) -> np.ndarray:
         keys, layout = self._tally.windows().keys, self._tally.layout

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from contexttree.counting.cut import Cut, is_fruitful, is_open, require_room, x_log_x
+from contexttree.counting.cut import Cut, is_fruitful, is_open, price, require_room, x_log_x
 from contexttree.runtime import threads
 from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.count_tree import CountTree
@@ -221,26 +221,54 @@ def _count_and_loss(table: np.ndarray, row: int) -> tuple[float, float]:
 
 @kernel
 def _survey(
-    table: np.ndarray, shape: Shape, cut: Cut, loss: np.ndarray, fruitful: np.ndarray, opened: np.ndarray
+    table: np.ndarray, shape: Shape, cut: Cut, worth: np.ndarray, fruitful: np.ndarray, opened: np.ndarray
 ) -> None:
+    """Once a word is split, its place in `worth` turns from its loss to what the split nets."""
     for root in range(0, len(table), shape.rows):
-        count, loss[0] = _count_and_loss(table, root)
-        opened[root] = is_open(cut, 0, count, loss[0])
+        count, worth[0] = _count_and_loss(table, root)
+        opened[root] = is_open(cut, 0, count, worth[0])
         first, width = root, 1
         for depth in range(shape.depth):
             for row in range(first, first + width):
                 if not opened[row]:
                     continue
-                gain = loss[row - root]
+                gain, seen = worth[row - root], 0
                 for symbol in range(shape.k + 2):
                     child = _child(shape, row, width, symbol)
                     count, child_loss = _count_and_loss(table, child)
                     gain -= child_loss
+                    seen += count > 0
                     if symbol < shape.k and count > 0 and is_open(cut, depth + 1, count, child_loss):
-                        opened[child], loss[child - root] = True, child_loss
-                fruitful[row], opened[row] = is_fruitful(cut, gain), False
+                        opened[child], worth[child - root] = True, child_loss
+                fruitful[row] = is_fruitful(cut, gain)
+                worth[row - root] = gain - (price(cut) + cut.child_price * (seen - 2)) * (seen > 1)
             first += width
             width *= shape.k
+        _close(shape, cut, worth, fruitful[root:], opened[root:])
+
+
+@helper
+def _close(shape: Shape, cut: Cut, worth: np.ndarray, fruitful: np.ndarray, opened: np.ndarray) -> None:
+    """Leave open only the deepest words and, under an additive cut, give up what cannot repay its ancestors.
+
+    At best, a deepest word loses all its loss for the price of one split.
+    """
+    for turn in range(shape.depth * cut.additive):
+        first, width = _levels(shape, turn)
+        unpaid = price(cut) * (turn == 0)
+        for row in range(first, first + width):
+            for symbol in range(shape.k * opened[row]):
+                child = _child(shape, row, width, symbol)
+                worth[row] += max(worth[child] - unpaid, 0.0) if opened[child] else 0.0
+    for turn in range(shape.depth - 1, -1, -1):
+        first, width = _levels(shape, turn)
+        for row in range(first, first + width):
+            if opened[row] and cut.additive and worth[row] <= 0:
+                fruitful[row] = False
+                for symbol in range(shape.k):
+                    child = _child(shape, row, width, symbol)
+                    worth[child], opened[child] = 0.0, opened[child] and turn > 0
+            opened[row] = False
 
 
 @kernel
