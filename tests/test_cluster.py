@@ -78,10 +78,12 @@ def test_every_executor_is_used_and_changes_nothing(executor, genome):
         (ct.count(data, max_depth=2), {}),
         (ct.Files(genome), {}),
         (ct.Files(genome), {"max_depth": 5}),
-        (ct.Files(genome, ct.example(), both_strands=True), {"max_depth": 24}),
+        (ct.Files(genome, ct.example(), both_strands=True), {"max_depth": 12}),
     ]:
         assert ct.fit(source, **options, executor=(spy := Spy(executor))) == ct.fit(source, **options)
         assert len(spy.calls) >= (1 if isinstance(source, ct.Counts) else 2)
+    deep = ct.count(ct.Files(genome), max_depth=24, executor=executor)
+    assert ct.fit(deep, ct.AIC()) == ct.fit(data, ct.AIC(), max_depth=24)
 
 
 def test_workers_read_their_own_input(genome):

@@ -11,12 +11,12 @@ from contexttree.counting.cut import Cut
 from contexttree.counting.forest import Forest, search_items
 from contexttree.counting.on_tree import count_on_tree
 from contexttree.counting.table import Shape, child_rows, sum_levels
-from contexttree.counting.tally import TOO_MANY, Tally, require_counted
+from contexttree.counting.tally import Tally, require_counted
 from contexttree.data.alphabet import Alphabet
 from contexttree.data.packing import MAX_POSITIONS
 from contexttree.data.summary import DataSummary
 from contexttree.errors import DataError, OptionError
-from contexttree.runtime import memory, threads
+from contexttree.runtime import threads
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
@@ -100,10 +100,13 @@ class TalliedCounts(Counts):
 
     def _spelled(self) -> np.ndarray:
         keys, layout = self._tally.windows().keys, self._tally.layout
-        job, size = f"searching {len(keys):,} contexts of depth {self.max_depth}", len(keys) * layout.length
-        if size > MAX_POSITIONS:
-            raise DataError(f"{job} would spell out over {MAX_POSITIONS:,} symbols: {TOO_MANY}")
-        memory.require(size * self.alphabet.dtype.itemsize + 16 * len(keys), job, TOO_MANY)
+        if (size := len(keys) * layout.length) > MAX_POSITIONS:
+            raise DataError(
+                f"{len(keys):,} contexts of depth {self.max_depth} hold over {MAX_POSITIONS:,} symbols, "
+                "which is the limit: set a lower max_depth (--max-depth)"
+            )
+        needed = size * self.alphabet.dtype.itemsize + 16 * len(keys)
+        self._tally.require_memory(needed, f"searching {len(keys):,} contexts")
         codes = layout.spell(keys).ravel()
         codes.flags.writeable = False
         return codes

@@ -20,11 +20,7 @@ from contexttree.runtime import memory, threads
 SMALL_TABLE = 1 << 27
 """Cells that are worth having from the start, if there is data enough. DNA at depth 12 has fewer."""
 
-TOO_MANY = (
-    "set a lower max_depth (--max-depth), or fit the data itself, which counts only the contexts that matter"
-)
-
-_CELLS_A_WINDOW = 8  # that take as much memory, counting what merging needs
+_CELLS_A_WINDOW = 8  # that take as much memory as a window does while it is merged
 _BLOCK = 1 << 24  # codes that are spelled out at once
 
 
@@ -82,7 +78,7 @@ class Tally:
             codes = translation[codes]
             codes.flags.writeable = False
         self.expected = max(self.expected, len(codes))
-        for low, high in threads.slices(0, len(codes), 1 + 4 * threads.SLICE // self.layout.words):
+        for low, high in threads.slices(0, len(codes), 1 + threads.SLICE // self.layout.words):
             part = None if weights is None else weights[low:high]
             self._make_room(high - low if part is None else part.sum())
             if self.table is None:
@@ -120,13 +116,19 @@ class Tally:
 
     def windows(self) -> Windows:
         """The counts, while there is no table."""
-        if len(self._runs) != 1:
-            size, words = sum(len(run.keys) for run in self._runs), self.layout.words
-            memory.require(
-                size * (32 + 16 * words), f"counting {size:,} contexts of depth {self.depth}", TOO_MANY
-            )
-            self._runs = [merge([Windows(np.empty((0, words), np.int64), np.empty(0)), *self._runs])]
-        return self._runs[0]
+        while len(self._runs) > 1:
+            self._merge_last_runs()
+        return (
+            self._runs[0] if self._runs else Windows(np.empty((0, self.layout.words), np.int64), np.empty(0))
+        )
+
+    def require_memory(self, needed: float, job: str) -> None:
+        """Refuse what cannot fit, and name a depth that would."""
+        if not memory.fits(needed):
+            k, most = len(self.alphabet), min(SMALL_TABLE, memory.available() / 10)
+            depth = max((d for d in range(min(self.depth, 32)) if table_cells(k, d) <= most), default=0)
+            advice = f"set a lower max_depth (--max-depth), such as {depth}"
+            memory.require(needed, f"{job} of depth {self.depth}", advice)
 
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
         """For a file or another machine: keys, or a bit for each cell of a table; and the counts above 0."""
@@ -183,14 +185,20 @@ class Tally:
         return np.dtype(np.uint32 if self.summary.weighting is None and self._ceiling < 2**32 else float)
 
     def _new_table(self) -> None:
-        memory.require(self.shape.cells * self._counter.itemsize, f"a table of depth {self.depth}", TOO_MANY)
+        self.require_memory(self.shape.cells * self._counter.itemsize, "a table")
         self.table = np.zeros(self.shape.cells, self._counter)
 
     def _add_run(self, run: Windows) -> None:
-        # Merging only when the new runs outgrow the first keeps the work in proportion to the data.
+        # Merging only runs of like size keeps the work near n log n.
         self._runs.append(run)
-        if sum(len(run.keys) for run in self._runs[1:]) > len(self._runs[0].keys):
-            self.windows()
+        while len(self._runs) > 1 and 2 * len(self._runs[-1].keys) > len(self._runs[-2].keys):
+            self._merge_last_runs()
+
+    def _merge_last_runs(self) -> None:
+        # Room for all, not just these two: it will be needed in the end, and a refusal should come early.
+        size = sum(len(run.keys) for run in self._runs)
+        self.require_memory(size * 8 * (2 + self.layout.words), f"counting {size:,} contexts")
+        self._runs[-2:] = [merge(*self._runs[-2:])]
 
     def _add_rows(self, rows: np.ndarray, values: np.ndarray) -> None:
         if self.table is None:

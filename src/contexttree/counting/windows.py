@@ -75,27 +75,41 @@ class Layout(NamedTuple):
         return True
 
 
-def merge(parts: list[Windows]) -> Windows:
-    return _distinct(*map(np.concatenate, zip(*parts, strict=True)))
+def merge(a: Windows, b: Windows) -> Windows:
+    """Add up the values of equal keys, and drop those that cancel."""
+    size = len(a.keys) + len(b.keys)
+    both = Windows(np.empty((size, a.keys.shape[1]), np.int64), np.empty(size))
+    size = _merge(a, b, both)
+    return Windows(both.keys[:size], both.values[:size])  # the rest was never touched, so it takes no memory
 
 
 def _distinct(keys: np.ndarray, values: np.ndarray | None) -> Windows:
-    """Add up the values of equal keys, or count them, and drop those that cancel."""
+    """Sort the keys, and add up the values of equal ones, or count them."""
     if values is None and keys.shape[1] == 1:
         keys.ravel().sort()
     else:
-        order = np.lexsort(keys.T[::-1]) if keys.shape[1] > 1 else keys.ravel().argsort(kind="stable")
+        order = np.lexsort(keys.T[::-1]) if keys.shape[1] > 1 else keys.ravel().argsort()
         keys, values = keys.take(order, axis=0), None if values is None else values[order]
-        del order
     is_first = np.ones(len(keys), bool)
     is_first[1:] = (keys[1:] != keys[:-1]).any(axis=1)
     firsts = np.flatnonzero(is_first)
-    sums = (
-        np.diff(firsts, append=len(keys)).astype(float) if values is None else np.add.reduceat(values, firsts)
-    )
-    if not sums.all():
-        firsts, sums = firsts[sums != 0], sums[sums != 0]
-    return Windows(keys.take(firsts, axis=0), sums)
+    sums = np.diff(firsts, append=len(keys)) if values is None else np.add.reduceat(values, firsts)
+    return Windows(keys.take(firsts, axis=0), sums.astype(float, copy=False))
+
+
+@kernel
+def _merge(a: Windows, b: Windows, both: Windows) -> int:
+    i = j = size = 0
+    while i < len(a.keys) or j < len(b.keys):
+        order, word = signed(i == len(a.keys)) - signed(j == len(b.keys)), 0
+        while not order and word < a.keys.shape[1]:
+            order = a.keys[i, word] - b.keys[j, word]
+            word += 1
+        for word in range(a.keys.shape[1]):
+            both.keys[size, word] = a.keys[i, word] if order <= 0 else b.keys[j, word]
+        both.values[size] = (a.values[i] if order <= 0 else 0.0) + (b.values[j] if order >= 0 else 0.0)
+        i, j, size = i + (order <= 0), j + (order >= 0), size + (both.values[size] != 0)
+    return size
 
 
 @kernel

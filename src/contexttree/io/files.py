@@ -20,8 +20,8 @@ Place = str | os.PathLike[str]
 
 MAX_BYTES = 12 << 30
 
-HELD_BYTES = 4
-"""The memory that a byte of data takes while it is read whole and fitted, at the least."""
+HELD_BYTES, DECODED_BYTES, WORD_BYTES = 4, 8, 22
+"""The memory that a byte takes while its file is read whole: at the least, as text or a table, and as words."""
 
 COUNTS_SIGNATURE = b"\x89contexttree counts\n"
 

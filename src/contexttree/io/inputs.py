@@ -12,8 +12,8 @@ from contexttree.counting.tally import SMALL_TABLE, table_cells
 from contexttree.data.alphabet import Alphabet, Symbol
 from contexttree.data.packing import MAX_POSITIONS
 from contexttree.data.sequences import Data, Sequences, as_sequences
-from contexttree.errors import OptionError
-from contexttree.io.files import HELD_BYTES, Input, Place
+from contexttree.errors import DataError, OptionError
+from contexttree.io.files import DECODED_BYTES, HELD_BYTES, Input, Place
 from contexttree.io.read import checked_options, read
 from contexttree.io.streaming import Plan, Surprise, tally_files
 from contexttree.runtime import memory
@@ -57,8 +57,10 @@ class Files(Stream):
             can_be_held = self._can_be_held
             try:
                 return TalliedCounts(tally_files(self._inputs, plan, int(max_depth), boundary, executor))
-            except Surprise:
-                if not can_be_held or any(source.is_spent for source in self._inputs):
+            except DataError as error:
+                # Reading whole settles a surprise, and in a small file gives a fault its plain place.
+                is_worth_it = can_be_held and (isinstance(error, Surprise) or self._size < LARGE)
+                if not is_worth_it or any(source.is_spent for source in self._inputs):
                     raise
         return Counts(as_sequences(self.read(), alphabet), max_depth, boundary, executor=executor)
 
@@ -67,11 +69,13 @@ class Files(Stream):
     ) -> Data:
         if not is_limit(max_depth) or not most_symbols or not self._may_stream(executor):
             return self.read()
-        if (executor is None and self._size < LARGE and self._can_be_held) or not self._plan:
+        if (
+            executor is None and self._size < LARGE and memory.fits(DECODED_BYTES * self._size)
+        ) or not self._plan:
             return self.read()
         # In memory, only the contexts that matter are counted, which is far less than a deep tally holds.
         k = len(self._plan.alphabet)
-        is_better = k > most_symbols or (executor is None and table_cells(k, max_depth) > SMALL_TABLE)
+        is_better = k > most_symbols or table_cells(k, max_depth) > max(SMALL_TABLE, self._size / 2)
         return self.read() if is_better and self._can_be_held else self
 
     def _may_stream(self, executor: Any) -> bool:
@@ -90,4 +94,5 @@ class Files(Stream):
 
     @property
     def _can_be_held(self) -> bool:
-        return self._size < MAX_POSITIONS and memory.fits(HELD_BYTES * self._size)
+        held = DECODED_BYTES if self._plan and self._plan.kind == "characters" else HELD_BYTES
+        return self._size < MAX_POSITIONS and memory.fits(held * self._size)

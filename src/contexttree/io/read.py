@@ -9,8 +9,8 @@ from contexttree.data.binning import as_numbers, cut, edges_for
 from contexttree.data.sequences import Sequences
 from contexttree.data.summary import Origin
 from contexttree.errors import DataError, OptionError
-from contexttree.io.files import HELD_BYTES, Document, Input
-from contexttree.io.forms import LAYOUT, Form, is_sample_table, recognise
+from contexttree.io.files import DECODED_BYTES, HELD_BYTES, WORD_BYTES, Document, Input
+from contexttree.io.forms import LAYOUT, TABLE, TEXT, Form, is_sample_table, recognise
 from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
 from contexttree.io.spelling import is_number
@@ -49,6 +49,10 @@ def read(source: Any, *more: Any, like: Source | None = None, **options: Any) ->
     ):  # a new layout replaces the old one whole
         inherited -= LAYOUT
     chosen = {name: value for name, value in remembered.given().items() if name in inherited} | given.given()
+    if form in (TEXT, TABLE) and chosen.get("symbols") != "bytes":
+        held = WORD_BYTES if chosen.get("symbols") == "words" else DECODED_BYTES
+        size = sum(len(one.content) for one in sources if isinstance(one, Document))
+        memory.require((held - 1) * size, f"reading {size:,} bytes as {form.name}", memory.IN_PIECES)
     parsed = form.reader(sources, settled := ReadOptions(**chosen))
     place = f"{sources[0].name}: " if len(sources) == 1 and isinstance(sources[0], Document) else ""
     del sources  # as large as the sequences that are about to be made

@@ -32,7 +32,7 @@ def fit(
     Args:
         data: One sequence, many, `Files`, or the result of `count`.
         method: How to choose the tree. By default `BIC()` up to 10 symbols, and `CrossValidated()` above;
-            or there `BIC(0.5, "parameters")`, for counts that have no sequences to hold out.
+            counts that have no sequences to hold out then get `BIC(scale, "parameters")`.
         max_depth: The longest context allowed. None is the method's own default, and `math.inf` no limit.
         boundary: "start", the default, uses every symbol. "condition" skips the first `max_depth` symbols
             of each sequence, and as many after each gap.
@@ -61,7 +61,11 @@ def fit(
 def _default_method(counts: Counts) -> Method:
     if counts.k <= FEW_SYMBOLS:
         return BIC()
-    return CrossValidated() if counts.has_sequences else BIC(0.5, "parameters")
+    if counts.has_sequences:
+        return CrossValidated()
+    # Below this scale a context that was seen once pays for itself, so noise is learnt by heart.
+    least = math.log(counts.k) / (math.log(counts.n) / 2 + 2 * math.log(counts.k))
+    return BIC(round(1.5 * least, 2), "parameters")
 
 
 def _most_symbols_for_counts(method: Method | None) -> float:
