@@ -94,6 +94,7 @@ def test_pieces_equal_the_whole(tmp_path_factory, kind, seed, depth, boundary, w
     [
         b"ACGT" * 200 + b"\nACNNgt" * 9,  # DNA, which the gaps show only later
         b"0110\n" * 200 + b"0 1 1 0\n",
+        b"1234\n" * 200 + b"-12\n",
         b"abab\n" * 200 + b"caf\xe9\n",
         b"ab\n" * 200 + b"a\nb\n" * 200,
         b">p\n" + b"MKLVEF" * 100 + b"\n>d\n" + b"ACGT" * 3000,

@@ -74,7 +74,7 @@ class Files(Stream):
         ) or not self._plan:
             return self.read()
         # In memory, only the contexts that matter are counted, which is far less than a deep tally holds.
-        k = len(self._plan.alphabet)
+        k = self._plan.k
         is_better = k > most_symbols or table_cells(k, max_depth) > max(SMALL_TABLE, self._size / 2)
         return self.read() if is_better and self._can_be_held else self
 

@@ -41,7 +41,8 @@ class Plan(NamedTuple):
     given: ReadOptions
     settled: ReadOptions
     origin: Origin
-    alphabet: Alphabet
+    k: int
+    """The symbols that are known so far."""
     expected: bytes | None = None
     """If a guess holds only while the text has no other bytes, these."""
 
@@ -59,7 +60,7 @@ class Plan(NamedTuple):
         except ContextTreeError:  # it may be for want of the rest
             return None
         settled = replace(given, molecule=head.origin.options.get("molecule"))
-        plan = cls(kind, given, settled, replace(head.origin, skipped_rows=0), head.alphabet)
+        plan = cls(kind, given, settled, replace(head.origin, skipped_rows=0), len(head.alphabet))
         return plan._for_characters(content) if kind == "characters" else plan
 
     def _for_characters(self, head: bytes) -> "Plan | None":
@@ -68,7 +69,9 @@ class Plan(NamedTuple):
         plan = self._replace(settled=replace(self.settled, symbols="characters"))
         if self.given.symbols:
             return plan
-        if self.given.molecule is None and may_be_dna(letters := b"".join(head.split())):
+        if (letters := b"".join(head.split())).isdigit():  # a sign or a point would make numbers of them
+            return plan._replace(expected=b"0123456789\r\n")
+        if self.given.molecule is None and may_be_dna(letters):
             return plan._replace(expected=bytes(set(letters)) + b"\r\n") if len(set(letters)) <= 4 else None
         if any(b" " in line.strip() for line in head.splitlines()) and self.given.alphabet is None:
             return plan  # prose
@@ -168,7 +171,7 @@ def _count(job: Job, advance: Callable[[int], None] = lambda _: None) -> Result:
         _ = data.summary  # on this thread, not the one that counts
         return data, histogram, piece.shared, len(piece.document.content)
 
-    tally = Tally(job.plan.alphabet, job.depth, job.boundary, sum(map(_size, job.spans)))
+    tally = Tally(Alphabet(()), job.depth, job.boundary, sum(map(_size, job.spans)))
     histogram, repeated = np.zeros(256, np.int64), []
     pieces = chain.from_iterable(_pieces(job, span) for span in job.spans)
     with progress.inside_job():
@@ -224,13 +227,9 @@ def _kind_of(head: Document, given: ReadOptions) -> str | None:
     """Which of the forms that can be cut a file has, if any."""
     if given.symbols != "bytes" and (b"\0" in head.content[:4] or not _is_utf8(head.content, final=False)):
         return None
-    # The head may end inside a character.
-    whole = (
-        head
-        if given.symbols == "bytes"
-        else Document(head.name, head.content.decode(errors="ignore").encode())
-    )
-    form = recognise(whole, given, ReadOptions())
+    if given.symbols != "bytes":  # the head may end inside a character
+        head = Document(head.name, head.content.decode(errors="ignore").encode())
+    form = recognise(head, given, ReadOptions())
     if form is TEXT:
         return "bytes" if given.symbols == "bytes" else "characters"
     if form is RECORDS and head.content[:1] == b">" and given.format != "fastq":
@@ -246,9 +245,9 @@ def _whole_lines(head: bytes, kind: str) -> bytes:
         lines = head.split(b"\n")[:-1]
         return b"\n".join(lines[: len(lines) // 4 * 4] or [b"@", b"N", b"+", b"I"])
     text = head.decode(errors="ignore")
-    return (
-        text[: max(map(text.rfind, f"{SEPARATORS} \n")) + 1 or None] if kind == "characters" else text
-    ).encode()
+    if kind == "characters":
+        text = text[: max(map(text.rfind, f"{SEPARATORS} \n")) + 1 or None]
+    return text.encode()
 
 
 def _is_utf8(content: bytes | bytearray, final: bool) -> bool:
