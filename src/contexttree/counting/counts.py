@@ -103,6 +103,12 @@ class Counts:
                 Cut(*map(min, zip(*(cut for cut in cuts if cut.max_depth == depth), strict=True)))
             )
 
+    def keep_only(self, cut: Cut) -> None:
+        """Free all that this cut does not need. Nothing else can be asked afterwards."""
+        self.candidates(cut)
+        for name in ("_table", "_sizes", "_tally"):
+            vars(self).pop(name, None)
+
     def on(self, tree: Tree) -> CountTree:
         """The counts at the nodes of a tree, and at every seen child of its internal nodes."""
         return count_on_tree(tree, self.codes, self.weights, self.skip, 0, len(self.codes), grow=True)

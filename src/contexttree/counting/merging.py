@@ -71,7 +71,7 @@ class TalliedCounts(Counts):
         return self._tally
 
     def candidates(self, cut: Cut) -> CountTree:
-        return super().candidates(cut._replace(max_depth=min(cut.max_depth, self._tally.depth)))
+        return super().candidates(cut._replace(max_depth=min(cut.max_depth, self.max_depth or 0)))
 
     def on(self, tree: Tree) -> CountTree:
         if tree.depth > self._tally.depth:

@@ -9,13 +9,16 @@ from contexttree.counting.counts import Boundary, Counts, Stream, check_options,
 from contexttree.data.alphabet import Symbol
 from contexttree.data.sequences import Data
 from contexttree.errors import OptionError
+from contexttree.estimators.context import Context
 from contexttree.estimators.fitting import as_counts, depth_limit, make_model
-from contexttree.estimators.method import Method
+from contexttree.estimators.method import Criterion, Method
 from contexttree.estimators.penalized import BIC
 from contexttree.runtime import threads
 from contexttree.selection.cross_validation import FEW_SYMBOLS, CrossValidated
 from contexttree.selection.smallest_maximizer import SmallestMaximizer
 from contexttree.sources.model import Model
+
+_ASK_ONCE = (Criterion.select, Context.select)  # for candidates, so that a deep table can go before scoring
 
 
 def fit(
@@ -47,6 +50,7 @@ def fit(
     if isinstance(data, Stream):
         check_options(max_depth, boundary or "start")
         data = data.for_fitting(max_depth, _most_symbols_for_counts(method), executor)
+    is_streamed = isinstance(data, Stream)
     if executor is not None:
         data = count(
             data, max_depth=max_depth, boundary=boundary or "start", alphabet=alphabet, executor=executor
@@ -55,6 +59,8 @@ def fit(
     counts, max_depth = as_counts(data, max_depth, boundary, alphabet)
     method = method or _default_method(counts)
     max_depth = depth_limit(method, counts, max_depth)
+    if is_streamed and isinstance(method, Criterion) and type(method).select in _ASK_ONCE:
+        counts.keep_only(method.cut(counts.n, counts.k)._replace(max_depth=max_depth))
     return make_model(counts, str(method), max_depth, method.select(counts, max_depth))
 
 
