@@ -102,9 +102,9 @@ def cluster():
         }.items():
             row(
                 f"{name}, on 2 Dask workers",
-                best(partial(job, executor=client), 3),
+                best(partial(job, executor=client), 2),
                 "2 threads",
-                best(job, 3),
+                best(job, 2),
             )
 
 

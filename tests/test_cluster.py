@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import socket
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -147,3 +148,12 @@ def test_a_worker_is_killed_midway(client, genome, tmp_path, is_in_memory):
         assert victim in ours
         os.kill(victim, signal.SIGKILL)
         assert fitting.result(timeout=50) == ct.fit(data, ct.AIC(), max_depth=6)
+
+
+def test_a_silent_scheduler_is_one_line_of_error(run, monkeypatch):  # noqa: F811
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(cli_cluster, "_PATIENCE", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert "cannot reach a Dask scheduler" in run("fit", "--example", "--scheduler", address, fails=True)
