@@ -1,21 +1,19 @@
 """The subtrees under the table's deepest words: gather their positions, search them, graft them on."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from contexttree.counting.cut import Cut
+from contexttree.counting.cut import Cut, require_room
 from contexttree.counting.descent import CURSOR, ENTRY, NODE, Search, descend
 from contexttree.counting.table import BLOCK, Shape, find_cells
 from contexttree.data.sequences import ranges
-from contexttree.errors import DataError
 from contexttree.runtime import threads
 from contexttree.runtime.jit import kernel, unsigned
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
-
-MAX_NODES = 200_000_000
 
 _BATCH = 1 << 24  # positions that a thread holds at once, unless that would take many passes over the data
 
@@ -34,40 +32,58 @@ def grow_forests(
 ) -> list[Forest]:
     """Search below these rows of `sizes`, the unweighted table."""
 
-    def search_below(rows: np.ndarray) -> threads.Task[Forest]:
+    def search_below(rows: np.ndarray) -> threads.Task[Forest | None]:
         cell_sizes = sizes[rows]
-        ends = np.cumsum(cell_sizes, dtype=np.uint32).reshape(cell_sizes.shape)
-        roots = np.append(0, ends[:, -1]).astype(np.int64)
+        ends = cell_sizes.cumsum(dtype=np.uint32).reshape(cell_sizes.shape)
+        roots = np.concatenate(([0], ends[:, -1]), dtype=np.int64)
         items = np.empty(roots[-1], np.int64)
-        wanted, cursors = np.zeros(sizes.shape, np.bool_), np.empty(sizes.shape, np.uint32)
-        wanted[rows], cursors[rows] = True, ends - cell_sizes
+        first, span = int(rows[0]), (rows[-1] + 1 - rows[0], shape.k)
+        wanted, cursors = np.zeros(span, np.bool_), np.empty(span, np.uint32)
+        wanted[rows - first], cursors[rows - first] = True, ends - cell_sizes
         block = np.empty((2, BLOCK), np.uint32)
         for low, high in threads.slices(0, len(codes)):
-            _gather(codes, shape, low, high, block, wanted.ravel(), cursors.ravel(), items)
+            _gather(codes, shape, low, high, block, first * shape.k, wanted.ravel(), cursors.ravel(), items)
             yield 0
         del wanted, cursors
 
-        cursor = np.array([(-1, 0, 0, 0, 0)], CURSOR)
-        buffers = np.empty(np.diff(roots).max(), np.int64), np.empty(2048, np.int64)
-        stores = np.empty(1024, NODE), np.empty(4096, ENTRY)
-        search = Search(codes, shape.k, cut, items, roots, shape.depth, *buffers, *stores, cursor)
-        done = 0
-        while not descend(search, weights, threads.SLICE):
-            _, nodes, entries, started, need = cursor.item()
-            search = search._replace(
-                nodes=_with_room(search.nodes, nodes, min(need, shape.k + 2)),
-                entries=_with_room(search.entries, entries, need),
-            )
-            yield (finished := int(roots[max(started - 1, 0)])) - done
-            done = finished
-        return _harvest(search, rows)
+        return (yield from search_items(codes, weights, shape, cut, items, roots, rows))
 
-    ends = np.cumsum(sizes[rows].sum(axis=1))
+    ends = sizes[rows].sum(axis=1).cumsum()
     total = int(ends[-1])
     workers = threads.threads_for(total)
     batches = workers * -(-total // (workers * max(_BATCH, len(codes) // (8 * workers))))
-    cuts = ends.searchsorted([high for _, high in threads.shares(total, batches)[:-1]])
-    return threads.run("searching", total, [search_below(part) for part in np.split(rows, cuts) if len(part)])
+    edges = [*ends.searchsorted([low for low, _ in threads.shares(total, batches)]).tolist(), len(rows)]
+    tasks = [search_below(rows[low:high]) for low, high in pairwise(edges) if low < high]
+    return list(filter(None, threads.run("searching", total, tasks)))
+
+
+def search_items(
+    codes: np.ndarray,
+    weights: np.ndarray | None,
+    shape: Shape,
+    cut: Cut,
+    items: np.ndarray,
+    roots: np.ndarray,
+    rows: np.ndarray,
+) -> threads.Task[Forest | None]:
+    """Search the positions under these rows. Each weight serves an equal stretch of the codes."""
+    stride = 1 if weights is None else len(codes) // len(weights)
+    cursor = np.array([(-1, 0, 0, 0, 0)], CURSOR)
+    buffers = np.empty((roots[1:] - roots[:-1]).max(), np.int64), np.empty(2048, np.int64)
+    stores = np.empty(1024, NODE), np.empty(4096, ENTRY)
+    search = Search(codes, stride, shape.k, cut, items, roots, shape.depth, *buffers, *stores, cursor)
+    done = 0
+    while not descend(search, weights, threads.SLICE):
+        _, nodes, entries, started, need = cursor.item()
+        if nodes + min(need, shape.k + 2) > len(search.nodes):
+            require_room(nodes, entries / nodes if nodes else 0)
+        search = search._replace(
+            nodes=_with_room(search.nodes, nodes, min(need, shape.k + 2)),
+            entries=_with_room(search.entries, entries, need),
+        )
+        yield (finished := int(roots[max(started - 1, 0)])) - done
+        done = finished
+    return _harvest(search, rows) if cursor["nodes"][0] else None
 
 
 def graft(
@@ -81,10 +97,7 @@ def graft(
         parent, is_root = nodes["parent"], nodes["parent"] < 0
         above = np.where(is_root, depth, nodes["depth"][np.maximum(parent, 0)].astype(np.int64))
         lengths = np.where(nodes["first_child"] > 0, nodes["depth"] - above, 1)
-        if size + lengths.sum() > MAX_NODES:
-            raise DataError(
-                f"the tree would have over {MAX_NODES:,} nodes: set max_depth, or a higher penalty"
-            )
+        require_room(size + int(lengths.sum()), nodes["entries"].mean())
         first = size + np.cumsum(lengths) - lengths
         hook = np.empty_like(parent)  # the node under which each chain starts
         hook[is_root] = by_row[top_rows.searchsorted(root_rows, sorter=by_row)]
@@ -126,19 +139,24 @@ def _gather(
     start: int,
     stop: int,
     block: np.ndarray,
+    first: int,
     wanted: np.ndarray,
     cursors: np.ndarray,
     items: np.ndarray,
 ) -> None:
-    """File each position whose cell is wanted at that cell's cursor."""
+    """File each position whose cell is wanted at that cell's cursor. Both arrays begin at the `first` cell."""
     while start < stop:
         cells, chosen = block[0][: find_cells(codes, shape, start, stop, block[0])], block[1]
-        count = 0
-        for i in range(len(cells)):  # without a branch, which would be a coin toss
-            chosen[unsigned(count)] = i
-            count += wanted[cells[i]]
+        # Without branches, which would be coin tosses; and the range first, which needs no memory.
+        near = count = 0
+        for i in range(len(cells)):
+            chosen[unsigned(near)] = i
+            near += unsigned(cells[i] - first) < unsigned(len(wanted))
+        for i in range(near):
+            chosen[unsigned(count)] = index = chosen[i]
+            count += wanted[unsigned(cells[index] - first)]
         for i in range(count):
-            cell = cells[chosen[i]]
+            cell = unsigned(cells[chosen[i]] - first)
             items[cursors[cell]] = start + chosen[i]
             cursors[cell] += 1
         start += len(cells)

@@ -6,11 +6,12 @@ for the start children ^w and for the gap children follow, and a last row swallo
 Samples that are counted apart, for a forest, have such a table each, one after another.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from contexttree.counting.cut import Cut, is_fruitful, is_open, x_log_x
+from contexttree.counting.cut import Cut, is_fruitful, is_open, price, require_room, x_log_x
 from contexttree.runtime import threads
 from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.count_tree import CountTree
@@ -21,6 +22,8 @@ MAX_CELLS = 1 << 22
 """In the deepest level. A larger table would leave the processor's cache."""
 
 BLOCK = 1 << 12
+
+_CHUNK = 1 << 26  # positions that are sent to a worker at once
 
 
 class Shape(NamedTuple):
@@ -39,34 +42,78 @@ class Shape(NamedTuple):
 
     @classmethod
     def choose(cls, k: int, positions: int, max_depth: float, skip: int, samples: int) -> "Shape":
-        depth, inner, span = 0, 0, positions // samples
+        depth, span = 0, positions // samples
         while k > 1 and depth < max_depth and k ** (depth + 2) <= min(2 * span, MAX_CELLS):
-            inner += k**depth
             depth += 1
+        return cls.of(k, depth, skip, samples, span)
+
+    @classmethod
+    def of(cls, k: int, depth: int, skip: int, samples: int = 1, span: int = 1 << 62) -> "Shape":
+        inner = (k**depth - 1) // max(k - 1, 1)
         return cls(k, depth, inner, inner + k**depth, skip, samples, span, 3 * inner + k**depth + 1)
 
+    @property
+    def cells(self) -> int:
+        return self.samples * self.rows * self.k
 
-def tabulate(codes: np.ndarray, weights: np.ndarray | None, shape: Shape) -> np.ndarray:
+
+def tabulate(codes: np.ndarray, weights: np.ndarray | None, shape: Shape, executor: Any = None) -> np.ndarray:
     """N(w, a) for every row of the table."""
-    cells = shape.samples * shape.rows * shape.k
-
-    def tally(start: int, stop: int) -> threads.Task[np.ndarray]:
-        table = np.zeros(cells, np.uint32 if weights is None else float)
-        block = np.empty(BLOCK, np.uint32)
-        for low, high in threads.slices(start, stop):
-            _tally(codes, weights, shape, low, high, block, table)
-            yield high - low
-        return table
-
-    # Each thread has a table of its own, which has to be worth its clearing and adding.
-    parts = min(threads.threads_for(len(codes)), 1 + len(codes) // cells)
-    table, *others = threads.run(
-        "counting", len(codes), [tally(*s) for s in threads.shares(len(codes), parts)]
-    )
-    for other in others:
+    if executor is None:
+        # Each thread has a table of its own, which has to be worth its clearing and adding.
+        parts = min(threads.threads_for(len(codes)), 1 + len(codes) // shape.cells)
+        tasks = [_count_part(codes, weights, shape, *share) for share in threads.shares(len(codes), parts)]
+        tables = iter(threads.run("counting", len(codes), tasks))
+    else:
+        parts = threads.workers(executor)
+        tables = threads.each_result(_count_chunk, _chunks(codes, weights, shape, parts), executor, parts)
+    table = next(tables)
+    for other in tables:
         table += other
+    return sum_levels(table, shape)
+
+
+def add_to_table(
+    table: np.ndarray, codes: np.ndarray, weights: np.ndarray | None, shape: Shape, start: int, stop: int
+) -> threads.Task[np.ndarray]:
+    """Count each position in one cell of a flat table: that of its longest context."""
+    block = np.empty(BLOCK, np.uint32)
+    for low, high in threads.slices(start, stop):
+        _tally(codes, weights, shape, low, high, block, table)
+        yield high - low
+    return table
+
+
+def sum_levels(table: np.ndarray, shape: Shape) -> np.ndarray:
+    """Fill in the shorter words of a flat table, and give it its rows."""
     _sum_levels(table, shape)
     return table.reshape(-1, shape.k)
+
+
+def child_rows(shape: Shape, rows: np.ndarray, depth: int, symbols: np.ndarray) -> np.ndarray:
+    """The rows of the words bw, given those of words w of one length."""
+    marked = shape.words + (symbols - shape.k) * shape.inner
+    return rows + np.where(symbols < shape.k, (symbols + 1) * shape.k**depth, marked)
+
+
+def _count_part(
+    codes: np.ndarray, weights: np.ndarray | None, shape: Shape, start: int, stop: int
+) -> threads.Task[np.ndarray]:
+    table = np.zeros(shape.cells, np.uint32 if weights is None else float)
+    return add_to_table(table, codes, weights, shape, start, stop)
+
+
+def _chunks(codes: np.ndarray, weights: np.ndarray | None, shape: Shape, parts: int) -> Iterator[Any]:
+    """What to send to each worker: its positions, after as much of their past as matters."""
+    for start, stop in threads.shares(len(codes), max(parts, len(codes) // _CHUNK)):
+        part = slice(max(start - max(shape.depth, shape.skip) - 1, 0), stop)
+        yield codes[part], None if weights is None else weights[part], shape, start - part.start
+
+
+def _count_chunk(chunk: tuple[np.ndarray, np.ndarray | None, Shape, int]) -> np.ndarray:
+    codes, weights, shape, start = chunk
+    codes.flags.writeable = False
+    return threads.run("counting", len(codes), [_count_part(codes, weights, shape, start, len(codes))])[0]
 
 
 def survey(table: np.ndarray, shape: Shape, cut: Cut) -> tuple[np.ndarray, np.ndarray]:
@@ -82,7 +129,9 @@ def shallow_tree(table: np.ndarray, shape: Shape, fruitful: np.ndarray) -> tuple
     nodes = np.empty((4, shape.samples + splits * (shape.k + 2)), np.int64)
     size = _list_nodes(table, shape, fruitful, nodes)
     parent, symbol, rows, _ = nodes[:, :size]
-    tree = Tree(shape.k, parent, symbol, fruitful[rows] & (rows % shape.rows < shape.inner))
+    sample = table[rows[:: 1 + size // 1000]]
+    require_room(size, np.count_nonzero(sample) / len(sample))
+    tree = Tree(shape.k, parent.copy(), symbol.copy(), fruitful[rows] & (rows % shape.rows < shape.inner))
     return CountTree(tree, Rows.from_dense(table[rows])), rows
 
 
@@ -172,26 +221,54 @@ def _count_and_loss(table: np.ndarray, row: int) -> tuple[float, float]:
 
 @kernel
 def _survey(
-    table: np.ndarray, shape: Shape, cut: Cut, loss: np.ndarray, fruitful: np.ndarray, opened: np.ndarray
+    table: np.ndarray, shape: Shape, cut: Cut, worth: np.ndarray, fruitful: np.ndarray, opened: np.ndarray
 ) -> None:
+    """Once a word is split, its place in `worth` turns from its loss to what the split nets."""
     for root in range(0, len(table), shape.rows):
-        count, loss[0] = _count_and_loss(table, root)
-        opened[root] = is_open(cut, 0, count, loss[0])
+        count, worth[0] = _count_and_loss(table, root)
+        opened[root] = is_open(cut, 0, count, worth[0])
         first, width = root, 1
         for depth in range(shape.depth):
             for row in range(first, first + width):
                 if not opened[row]:
                     continue
-                gain = loss[row - root]
+                gain, seen = worth[row - root], 0
                 for symbol in range(shape.k + 2):
                     child = _child(shape, row, width, symbol)
                     count, child_loss = _count_and_loss(table, child)
                     gain -= child_loss
+                    seen += count > 0
                     if symbol < shape.k and count > 0 and is_open(cut, depth + 1, count, child_loss):
-                        opened[child], loss[child - root] = True, child_loss
-                fruitful[row], opened[row] = is_fruitful(cut, gain), False
+                        opened[child], worth[child - root] = True, child_loss
+                fruitful[row] = is_fruitful(cut, gain)
+                worth[row - root] = gain - (price(cut) + cut.child_price * (seen - 2)) * (seen > 1)
             first += width
             width *= shape.k
+        _close(shape, cut, worth, fruitful[root:], opened[root:])
+
+
+@helper
+def _close(shape: Shape, cut: Cut, worth: np.ndarray, fruitful: np.ndarray, opened: np.ndarray) -> None:
+    """Leave open only the deepest words and, under an additive cut, give up what cannot repay its ancestors.
+
+    At best, a deepest word loses all its loss for the price of one split.
+    """
+    for turn in range(shape.depth * cut.additive):
+        first, width = _levels(shape, turn)
+        unpaid = price(cut) * (turn == 0)
+        for row in range(first, first + width):
+            for symbol in range(shape.k * opened[row]):
+                child = _child(shape, row, width, symbol)
+                worth[row] += max(worth[child] - unpaid, 0.0) if opened[child] else 0.0
+    for turn in range(shape.depth - 1, -1, -1):
+        first, width = _levels(shape, turn)
+        for row in range(first, first + width):
+            if opened[row] and cut.additive and worth[row] <= 0:
+                fruitful[row] = False
+                for symbol in range(shape.k):
+                    child = _child(shape, row, width, symbol)
+                    worth[child], opened[child] = 0.0, opened[child] and turn > 0
+            opened[row] = False
 
 
 @kernel
