@@ -1,7 +1,6 @@
 """The commands, as a user runs them."""
 
 import errno
-import io
 import json
 import os
 import signal
@@ -13,28 +12,8 @@ from pathlib import Path
 import pytest
 
 import contexttree as ct
-from contexttree.cli import main
-from contexttree.runtime import progress
 
 COMMAND = [sys.executable, "-m", "contexttree"]
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsysbinary):
-    """Run a command in an empty folder. Gives its output, or its one line of error if it is to fail."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(progress, "display", progress.display)
-
-    def run(*arguments, stdin=b"", fails=False):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
-        status = main(list(arguments))
-        out, err = capsysbinary.readouterr()
-        assert bool(status) == fails, err
-        if fails:
-            assert (out, err.count(b"\n"), err[:13]) == (b"", 1, b"contexttree: ")
-        return err.decode() if fails else out
-
-    return run
 
 
 def test_fit_show_sample_score(run):

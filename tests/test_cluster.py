@@ -9,10 +9,10 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
-from test_cli import run  # noqa: F401
 from test_streaming import letters
 
 import contexttree as ct
@@ -103,7 +103,7 @@ def test_simulations_and_resampling_on_a_cluster(client):
         assert str(job(executor=client)) == str(job())
 
 
-def test_the_command_reaches_a_scheduler(run, cluster, genome):  # noqa: F811
+def test_the_command_reaches_a_scheduler(run, cluster, genome):
     arguments, address = (str(genome), "--max-depth", "4"), ("--scheduler", cluster.scheduler_address)
     run("count", *arguments, *address, "-o", "c")
     assert run("fit", *arguments, *address) == run("fit", "c") == run("fit", *arguments)
@@ -113,7 +113,31 @@ def test_the_command_reaches_a_scheduler(run, cluster, genome):  # noqa: F811
     )
 
 
-def test_a_scheduler_needs_an_address_and_the_extra(run, monkeypatch):  # noqa: F811
+@pytest.mark.parametrize(
+    "command",
+    [
+        "study --sizes 200 --replicates 10 --seed 0",
+        "stability a.txt --resamples 4 --seed 0",
+        "compare a.txt --method bic",
+        "distance a.txt b.txt",
+        "test a.txt b.txt --permutations 19 --seed 0",
+        "classify train a.txt b.txt -o c.json",
+    ],
+)
+def test_every_long_command_gives_the_local_result_on_a_cluster(command, run, cluster, monkeypatch):
+    from distributed import Client
+
+    for seed, name in enumerate(["a.txt", "b.txt"]):
+        Path(name).write_text("".join(ct.slides_source().sample(2000, rng=seed)))
+    jobs, submit = [], Client.submit
+    monkeypatch.setattr(
+        Client, "submit", lambda *call, **options: jobs.append(call) or submit(*call, **options)
+    )
+    assert run(*command.split()) == run(*command.split(), "--scheduler", cluster.scheduler_address)
+    assert jobs
+
+
+def test_a_scheduler_needs_an_address_and_the_extra(run, monkeypatch):
     assert "needs an address" in run("fit", "--example", "--scheduler", " ", fails=True)
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert 'pip install ".[dask]"' in run("fit", "--example", "--scheduler", "unused", fails=True)
@@ -150,7 +174,7 @@ def test_a_worker_is_killed_midway(client, genome, tmp_path, is_in_memory):
         assert fitting.result(timeout=50) == ct.fit(data, ct.AIC(), max_depth=6)
 
 
-def test_a_silent_scheduler_is_one_line_of_error(run, monkeypatch):  # noqa: F811
+def test_a_silent_scheduler_is_one_line_of_error(run, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cli_cluster, "_PATIENCE", 0.2)
     with socket.socket() as silent:

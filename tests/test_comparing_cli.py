@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import outside
-from test_cli import run  # noqa: F401
 
 import contexttree as ct
 

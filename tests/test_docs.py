@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
+import contexttree as ct
+
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [
     page
@@ -31,3 +33,11 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
                 ["bash", "-e", "-c", code], stdin=subprocess.DEVNULL, capture_output=True, text=True
             )
             assert shell.returncode == 0, f"{code}\n{shell.stderr}"
+
+
+def test_the_reference_lists_every_public_name():
+    listed = set(
+        re.findall(r"^::: contexttree\.(\S+)", (ROOT / "docs/api.md").read_text("utf-8"), re.MULTILINE)
+    )
+    public = {*ct.__all__, *(f"plot.{name}" for name in ct.plot.__all__)}
+    assert public - listed == {"plot", "START", "GAP"}

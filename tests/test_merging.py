@@ -228,3 +228,11 @@ def test_a_right_checksum_is_not_enough(saved, changes):
     rewrite(saved[1], **changes)
     with pytest.raises(ct.DataError, match="upgrade" if "version" in changes else "damaged"):
         load_counts(saved[1])
+
+
+def test_save_and_load_take_counts(run):
+    counts = ct.count("abaab" * 50, max_depth=3)
+    ct.save(counts, "a.counts")
+    assert ct.fit(ct.load("a.counts")) == ct.fit(counts)
+    assert "holds counts, not a model" in run("show", "a.counts", fails=True)
+    assert b"Evidence" in run("posterior", "a.counts")

@@ -13,16 +13,10 @@ from hypothesis import strategies as st
 from support import datasets, slides
 
 import contexttree as ct
-from contexttree.cli import main
 from contexttree.sources.smoothing import PRIOR, Smoother
 from contexttree.sources.tuning import loss_and_gradient, trial
 
 DEEP = ct.BIC(0.1, "parameters")
-
-
-def command(capsys, *arguments):
-    assert main(list(map(str, arguments))) == 0
-    return capsys.readouterr().out
 
 
 @given(datasets(), st.integers(0, 99))
@@ -98,26 +92,26 @@ def test_a_vocabulary_follows_frequencies_and_keeps_characters_single():
         ct.Sequences(["ab"], "ab", vocabulary=2)
 
 
-def test_predict_and_score_from_the_command(tmp_path, capsys):
+def test_predict_and_score_from_the_command(tmp_path, run):
     (text := tmp_path / "train.txt").write_text("the cat sat on the mat\n" * 50)
-    command(capsys, "fit", text, "--symbols", "words", "--method", "bic", "-o", saved := tmp_path / "m.json")
-    answer = json.loads(command(capsys, "predict", saved, "sat on the", "--top", 2, "--json"))
+    run("fit", text, "--symbols", "words", "--method", "bic", "-o", saved := tmp_path / "m.json")
+    answer = json.loads(run("predict", saved, "sat on the", "--top", 2, "--json"))
     assert answer["context"] == "on the"
     assert answer["next"][0]["symbol"] == "mat" and len(answer["next"]) == 2
-    assert command(capsys, "sample", saved, 3, "--past", "the cat") == "sat on the\n"
+    assert run("sample", saved, 3, "--past", "the cat") == b"sat on the\n"
     text.write_text("the cat sat on the mat\nthe cat sat on the cat\n")
-    command(capsys, "score", saved, text, "--by", "position", "--worst", 1, "-o", table := tmp_path / "s.csv")
+    run("score", saved, text, "--by", "position", "--worst", 1, "-o", table := tmp_path / "s.csv")
     [row] = csv.DictReader(io.StringIO(table.read_text()))
     assert (row["sequence"], row["position"], row["symbol"]) == ("2", "6", "cat")
 
 
 @pytest.mark.parametrize("notes", ["pitches", "intervals"])
-def test_a_melody_is_generated_as_midi(notes, tmp_path, capsys):
+def test_a_melody_is_generated_as_midi(notes, tmp_path, run):
     from contexttree.io.midi import write_midi
 
     (song := tmp_path / "song.mid").write_bytes(write_midi([60, 64, 67, 72] * 40, are_intervals=False))
-    command(capsys, "fit", song, "--notes", notes, "-o", saved := tmp_path / "m.json")
+    run("fit", song, "--notes", notes, "-o", saved := tmp_path / "m.json")
     past, expected = ("60", [64, 67, 72, 60, 64]) if notes == "pitches" else ("4", [3, 5, -12, 4, 3])
-    command(capsys, "sample", saved, 5, "--past", past, "-o", song)
+    run("sample", saved, 5, "--past", past, "-o", song)
     assert ct.read(song, like=ct.load(saved))[0].tolist() == expected
-    assert command(capsys, "sample", saved, 5, "--past", past).split() == list(map(str, expected))
+    assert run("sample", saved, 5, "--past", past).split() == [b"%d" % note for note in expected]

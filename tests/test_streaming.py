@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_cli import run  # noqa: F401
 
 import contexttree as ct
 from contexttree.io import files, inputs, pieces, streaming
@@ -171,7 +170,7 @@ def test_the_memory_can_be_limited(monkeypatch):
         memory.available()
 
 
-def test_count_add_later_and_fit(run, monkeypatch):  # noqa: F811
+def test_count_add_later_and_fit(run, monkeypatch):
     shrink(monkeypatch, 100)
     rng = np.random.default_rng(1)
     Path("a.fa").write_text(fasta(rng))

@@ -34,6 +34,7 @@ from .estimators.pruning import Scores as Scores
 from .explanation.explain import Explanation as Explanation
 from .explanation.page import to_html as to_html
 from .io.files import example as example
+from .io.inputs import Files as Files
 from .io.model_file import load as load
 from .io.model_file import save as save
 from .io.options import ReadOptions as ReadOptions

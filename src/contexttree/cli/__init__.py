@@ -19,22 +19,20 @@ app = App(
     exit_on_error=False,
     print_error=False,
 )
-_ANALYSES = {
-    "path": "List every tree that BIC chooses as its scale falls.",
-    "compare": "Compare methods by their trees and their held-out log-loss.",
-    "posterior": "List the likeliest trees, with their posterior probabilities.",
-    "stability": "Show how often each node is split when the data is drawn again.",
-    "changes": "Find where one long sequence changes its source.",
-}
 for verb, purpose in {
     "fit": "Choose a context tree for some data.",
+    "count": "Count data of any size, to add to later or to fit many times.",
     "show": "Print a saved model, or draw it.",
     "explain": "Say why a node of a saved model was split, or was not.",
     "contexts": "List the contexts of a saved model, with their counts and laws.",
     "sample": "Draw a new sequence from a saved model.",
     "score": "Measure how well a saved model predicts new data.",
     "predict": "Give the likeliest next symbols after a past.",
-    **_ANALYSES,
+    "path": "List every tree that BIC chooses as its scale falls.",
+    "compare": "Compare methods by their trees and their held-out log-loss.",
+    "posterior": "List the likeliest trees, with their posterior probabilities.",
+    "stability": "Show how often each node is split when the data is drawn again.",
+    "changes": "Find where one long sequence changes its source.",
     "classify": "Tell groups of sequences apart, with a model for each.",
     "distance": "Measure the distance between every two files, and join them in a tree.",
     "test": "Test whether samples share one source.",
@@ -43,9 +41,7 @@ for verb, purpose in {
     "compress": "Compress a file with a mixture of context trees.",
     "decompress": "Restore a file that compress made.",
 }.items():
-    app.command(
-        f"contexttree.cli.{'analyses' if verb in _ANALYSES else verb}:{verb}", name=verb, help=purpose
-    )
+    app.command(f"contexttree.cli.{verb}:{verb}", name=verb, help=purpose)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, ReadFlags, Reading, as_json, begin, emit, read_data
+from contexttree.cli.cluster import Scheduler, connect
+from contexttree.cli.common import Json, Output, ReadFlags, Reading, as_json, begin, emit
 from contexttree.cli.groups import fit_options, name_files, read_groups
+from contexttree.cli.inputs import read_data
 from contexttree.cli.methods import Choosing
 from contexttree.cli.tables import emit_table
 from contexttree.errors import DataError, OptionError
@@ -22,6 +24,7 @@ def train(
     max_depth: float | None = None,
     boundary: Literal["start", "condition"] | None = None,
     json: Json = False,
+    scheduler: Scheduler = None,
     choosing: Choosing = None,
     reading: Reading = None,
 ) -> None:
@@ -37,7 +40,8 @@ def train(
     options = fit_options(choosing, max_depth, boundary)
     chosen, named = _parse_priors(priors), name_files(files)
     begin([path for _, path in named], output)
-    trained = ct.classifier(read_groups(named, reading), priors=chosen, **options)
+    with connect(scheduler) as executor:
+        trained = ct.classifier(read_groups(named, reading), priors=chosen, executor=executor, **options)
     ct.save(trained, output)
     emit(as_json(trained.table()) if json else str(trained))
 

@@ -1,7 +1,9 @@
 from dataclasses import asdict
 
+import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
-from contexttree.cli.common import Counting, Json, Output, Reading, as_json, emit, open_data
+from contexttree.cli.common import Counting, Json, Output, Reading, as_json, emit
+from contexttree.cli.inputs import open_data
 from contexttree.errors import OptionError
 
 
@@ -19,9 +21,7 @@ def count(
         files: Data, or counts to add up, or both. By default, standard input.
         output: Save the counts here. It may be one of the files of counts.
     """
-    import contexttree as ct
     from contexttree.counting.counts import is_limit
-    from contexttree.io.counts_file import save_counts
     from contexttree.render.summary import describe_alphabet, describe_data, list_facts
 
     with connect(scheduler) as executor:
@@ -36,7 +36,7 @@ def count(
         if options[name] != getattr(data, name):
             raise OptionError(f"the saved counts have {name} {getattr(data, name)}, not {options[name]}")
     if output is not None:
-        save_counts(data, output)
+        ct.save(data, output)
     if json:
         facts = {"alphabet": data.alphabet, "max_depth": data.max_depth, "boundary": data.boundary}
         emit(as_json({"data": asdict(data.summary), **facts, "n": round(data.n), "dropped": data.dropped}))

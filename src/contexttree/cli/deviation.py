@@ -3,8 +3,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, Reading, begin, read_data
+from contexttree.cli.common import Json, Output, Reading, begin
 from contexttree.cli.explain import parse_context
+from contexttree.cli.inputs import read_data
 from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.cli.tables import emit_table
 from contexttree.errors import DataError

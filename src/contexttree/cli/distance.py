@@ -6,8 +6,10 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, read_data
+from contexttree.cli.cluster import Scheduler, connect
+from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
 from contexttree.cli.groups import fit_options, name_files, reader_for
+from contexttree.cli.inputs import read_data
 from contexttree.cli.methods import Choosing
 from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.errors import OptionError
@@ -24,6 +26,7 @@ def distance(
     max_depth: float | None = None,
     boundary: Literal["start", "condition"] | None = None,
     json: Json = False,
+    scheduler: Scheduler = None,
     choosing: Choosing = None,
     reading: Reading = None,
 ) -> None:
@@ -46,7 +49,10 @@ def distance(
         begin([path for _, path in named], place)
     if output and newick and output.resolve() == newick.resolve():
         raise OptionError(f"the matrix and the tree cannot both go to {output}")
-    result = ct.distances(metric=metric, **_items(named, each_sequence, reading), **options)
+    with connect(scheduler) as executor:
+        result = ct.distances(
+            metric=metric, **_items(named, each_sequence, reading), executor=executor, **options
+        )
 
     tree = result.to_newick(linkage) if newick or math.isfinite(result.matrix.max()) else None
     if json:
@@ -76,6 +82,9 @@ def _items(named: list[tuple[str, str]], each_sequence: bool, reading: Any) -> d
         return {"items": read_data(paths, reading).groups()}
     if len(paths) < 2:
         raise OptionError("give two files or more, or one with --label or --each-sequence")
+    paths = [
+        path if path == "-" else str(Path(path).absolute()) for path in paths
+    ]  # workers have other folders
     saved = set(filter(is_saved, paths))
     read = reader_for([path for path in paths if path not in saved], reading)
     items = [partial(ct.load, p, ct.Source) if p in saved else partial(read, [p]) for p in paths]

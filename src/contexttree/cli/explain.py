@@ -1,7 +1,8 @@
 from typing import Any
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, parse_past, read_data
+from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
+from contexttree.cli.inputs import parse_past, read_data
 from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.errors import DataError, OptionError
 

@@ -4,7 +4,8 @@ from urllib.parse import quote
 
 import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
-from contexttree.cli.common import Counting, Json, Output, Reading, as_json, begin, emit, open_data
+from contexttree.cli.common import Counting, Json, Output, Reading, as_json, begin, emit
+from contexttree.cli.inputs import open_data
 from contexttree.cli.methods import Choosing
 from contexttree.cli.show import has_colours
 from contexttree.errors import DataError, OptionError

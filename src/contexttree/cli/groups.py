@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import contexttree as ct
-from contexttree.cli.common import read_data
+from contexttree.cli.inputs import depth, read_data
 from contexttree.errors import OptionError
+from contexttree.io.files import COMPRESSED
 from contexttree.io.options import ReadOptions
-
-_COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 
 
 def name_files(arguments: Sequence[str]) -> list[tuple[str, str]]:
@@ -53,11 +52,6 @@ def fit_options(choosing: Any, max_depth: float | None, boundary: str | None) ->
     return {"method": choosing and choosing.build(), "max_depth": depth(max_depth), "boundary": boundary}
 
 
-def depth(max_depth: float | None) -> float | None:
-    """The flag is a float so that it can be inf."""
-    return int(max_depth) if max_depth is not None and max_depth.is_integer() else max_depth
-
-
 def _split(argument: str) -> tuple[str, str]:
     name, _, path = argument.partition("=")
     return (name, path) if path and not Path(argument).exists() else ("", argument)
@@ -65,4 +59,4 @@ def _split(argument: str) -> tuple[str, str]:
 
 def _stem(name: str) -> str:
     path = Path(name)
-    return Path(path.stem).stem if path.suffix.lower() in _COMPRESSED else path.stem
+    return Path(path.stem).stem if path.suffix.lower() in COMPRESSED else path.stem

@@ -1,5 +1,6 @@
 import contexttree as ct
-from contexttree.cli.common import Json, Output, as_json, begin, emit, parse_past
+from contexttree.cli.common import Json, Output, as_json, begin, emit
+from contexttree.cli.inputs import parse_past
 
 
 def predict(

@@ -3,7 +3,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, as_json, begin, emit, parse_past
+from contexttree.cli.common import Json, Output, as_json, begin, emit
+from contexttree.cli.inputs import parse_past
 
 
 def sample(

@@ -3,7 +3,8 @@ import sys
 from typing import Literal
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit, parse_past, read_data
+from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
+from contexttree.cli.inputs import parse_past, read_data
 from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.cli.tables import emit_table
 from contexttree.errors import OptionError

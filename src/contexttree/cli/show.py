@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, as_json, begin, emit, read_data
+from contexttree.cli.common import Json, Output, as_json, begin, emit
 from contexttree.cli.explain import parse_context
+from contexttree.cli.inputs import read_data
 from contexttree.cli.pictures import emit_picture, suffix_of, wants_picture
 from contexttree.errors import OptionError
 

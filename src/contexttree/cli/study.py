@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 import contexttree as ct
+from contexttree.cli.cluster import Scheduler, connect
 from contexttree.cli.common import Json, Output, begin
 from contexttree.cli.methods import parse_method
 from contexttree.cli.pictures import emit_picture, wants_picture
@@ -23,6 +24,7 @@ def study(
     rng: Annotated[int | None, Parameter(alias="--seed")] = None,
     output: Output = None,
     json: Json = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Measure by simulation how often each method finds the true tree.
 
@@ -47,17 +49,19 @@ def study(
         raise OptionError(
             f"--sizes takes numbers, and --max-depth a number, inf or one such as 0.5log: {error}"
         ) from None
-    table = ct.study(
-        {name: ct.load(name, ct.Source) for name in sources} or {"slides": ct.slides_source()},
-        list(map(parse_method, method)),
-        lengths,
-        replicates,
-        max_depth=depth,
-        boundary=boundary,
-        truncate=truncate,
-        alpha=alpha,
-        rng=rng,
-    )
+    with connect(scheduler) as executor:
+        table = ct.study(
+            {name: ct.load(name, ct.Source) for name in sources} or {"slides": ct.slides_source()},
+            list(map(parse_method, method)),
+            lengths,
+            replicates,
+            max_depth=depth,
+            boundary=boundary,
+            truncate=truncate,
+            alpha=alpha,
+            rng=rng,
+            executor=executor,
+        )
     if draws:
         emit_picture(ct.plot.study(table), output)
         return

@@ -44,3 +44,15 @@ def emit_table(
         more = (total or len(table)) - len(rows)
         parts += [f"{more:,} more rows: -o writes them all."] * (more > 0)
         emit("\n\n".join(filter(None, parts)) or str(rows))
+
+
+def facts_about(data: Any) -> dict[str, str]:
+    from contexttree.render.summary import describe_alphabet, describe_data
+
+    return {"Data": describe_data(data.summary), "Alphabet": describe_alphabet(data.alphabet)}
+
+
+def spell(data: Any, words: Any) -> list[str]:
+    from contexttree.render.words import show_word
+
+    return [show_word(data.alphabet, data.alphabet.encode(word)) for word in words]

@@ -4,8 +4,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import contexttree as ct
+from contexttree.cli.cluster import Scheduler, connect
 from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
-from contexttree.cli.groups import depth, name_files, read_groups
+from contexttree.cli.groups import name_files, read_groups
+from contexttree.cli.inputs import depth
 
 
 def test(
@@ -16,6 +18,7 @@ def test(
     rng: Annotated[int | None, Parameter(alias="--seed")] = None,
     output: Output = None,
     json: Json = False,
+    scheduler: Scheduler = None,
     reading: Reading = None,
 ) -> None:
     """Test whether samples share one source. A small p-value says that they do not.
@@ -30,11 +33,13 @@ def test(
     """
     named = name_files(files)
     begin([path for _, path in named], output)
-    result = ct.permutation_test(
-        read_groups(named, reading),
-        permutations=permutations,
-        block=block,
-        max_depth=depth(max_depth),
-        rng=rng,
-    )
+    with connect(scheduler) as executor:
+        result = ct.permutation_test(
+            read_groups(named, reading),
+            permutations=permutations,
+            block=block,
+            max_depth=depth(max_depth),
+            rng=rng,
+            executor=executor,
+        )
     emit(as_json({f.name: getattr(result, f.name) for f in fields(result)}) if json else str(result), output)

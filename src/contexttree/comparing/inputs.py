@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from contexttree.data.alphabet import Alphabet, Symbol
+from contexttree.data.alphabet import UNKNOWN_BASES, Alphabet, Symbol
 from contexttree.data.packing import Unknown
 from contexttree.data.sequences import Data, Sequences, as_sequences
 from contexttree.data.tokens import Tokens, materialize, tokenize
 from contexttree.errors import DataError, OptionError
 
 _DNA = Alphabet("ACGT")
-_AMBIGUOUS = "NRYSWKMBDHVX-."
 
 
 def training_data(data: Data, alphabet: Iterable[Symbol] | None, **columns: Any) -> Sequences:
@@ -88,7 +87,7 @@ def _in_capitals(tokens: Tokens) -> Tokens:
 
 def _is_untidy_dna(data: Sequences) -> bool:
     letters = [str(symbol).upper() for symbol in data.alphabet]
-    if data.alphabet == _DNA or not set(_DNA) <= set(letters) <= {*_DNA, *_AMBIGUOUS}:
+    if data.alphabet == _DNA or not set(_DNA) <= set(letters) <= {*_DNA, *UNKNOWN_BASES}:
         return False
     head = data.codes[: 1 << 20]
     counts = np.bincount(head, minlength=len(letters))[: len(letters)]

@@ -132,7 +132,7 @@ def shallow_tree(table: np.ndarray, shape: Shape, fruitful: np.ndarray) -> tuple
     sample = table[rows[:: 1 + size // 1000]]
     require_room(size, np.count_nonzero(sample) / len(sample))
     tree = Tree(shape.k, parent.copy(), symbol.copy(), fruitful[rows] & (rows % shape.rows < shape.inner))
-    return CountTree(tree, Rows.from_dense(table[rows])), rows
+    return CountTree(tree, Rows.from_table(table, rows)), rows
 
 
 @helper

@@ -92,6 +92,10 @@ def keep(
     """These internal nodes, with those of their children that have a law of their own."""
     tree = nodes.tree
     listed = nodes.counts.sizes > 0 if has_own_law is None else has_own_law | tree.is_marker
-    nodes = nodes.subtree(internal[tree.parent] & listed | internal | (tree.parent < 0), internal)
-    inherits = nodes.tree.is_marker & (nodes.gains <= start_price + TIE)
-    return nodes.subtree(~inherits, nodes.tree.internal) if inherits.any() else nodes
+    stored = internal[tree.parent] & listed | internal | (tree.parent < 0)
+    if (starts := np.flatnonzero(stored & tree.is_marker)).size:  # all the gains would take far more memory
+        own, above = nodes.counts.take(starts), nodes.counts.take(tree.parent[starts])
+        theirs = above.at(own.owners, own.symbols) / above.totals[own.owners]
+        gains = own.sum(own.values * np.log(own.values / own.totals[own.owners] / theirs))
+        stored[starts[gains <= start_price + TIE]] = False
+    return nodes.subtree(stored, internal)

@@ -2,8 +2,6 @@
 
 import json
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -12,13 +10,10 @@ import numpy as np
 from contexttree.counting.counts import Counts, check_options
 from contexttree.counting.merging import TalliedCounts
 from contexttree.counting.tally import Tally, table_cells
-from contexttree.data.alphabet import Alphabet
-from contexttree.data.binning import edges_for
 from contexttree.data.sequences import on_grid
-from contexttree.data.summary import DataSummary, Origin
 from contexttree.errors import DataError
 from contexttree.io.files import COUNTS_SIGNATURE, Document, Input, Place, replacing
-from contexttree.io.options import ReadOptions
+from contexttree.io.validation import blaming_the_file, check, check_sizes, rebuild_alphabet, rebuild_summary
 
 VERSION = 1
 
@@ -63,82 +58,54 @@ def load_counts(source: Place | Input | Document) -> Counts:
     document = source if isinstance(source, Document) else Document.load(source)
     if not is_counts_file(document):
         raise DataError(f"{document.name} is not a counts file of contexttree")
+    damaged = f"{document.name} is damaged or cut short"
     content, start = memoryview(document.content), len(COUNTS_SIGNATURE)
-    with _as_damage(document.name):
-        _check(end := document.content.find(b"\n", start) + 1, "it has no header")
+    with blaming_the_file(DataError, damaged):
+        check(end := document.content.find(b"\n", start) + 1, "it has no header")
         header = json.loads(document.content[start:end])
         is_newer = header["version"] > VERSION
     if is_newer:
         raise DataError(
             f"{document.name} has format version {header['version']}, newer than {VERSION}: upgrade contexttree"
         )
-    with _as_damage(document.name):
+    with blaming_the_file(DataError, damaged):
         checksum = int.from_bytes(content[-4:], "little")
-        _check(zlib.crc32(content[:-4]) == checksum, "its checksum does not match")
+        check(zlib.crc32(content[:-4]) == checksum, "its checksum does not match")
         tally = _describe(header)
         arrays = _arrays(tally, header, content[end:-4])
     tally.restore(*arrays)
     return TalliedCounts(tally)
 
 
-@contextmanager
-def _as_damage(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, IndexError, TypeError, ValueError, OverflowError, RecursionError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise DataError(f"{name} is damaged or cut short: {cause}") from None
-
-
-# Kernels do not check their indices, so a file must prove every property that they rely on.
-
-
 def _describe(header: dict[str, Any]) -> Tally:
-    alphabet = Alphabet(header["alphabet"])
-    if header["edges"] is not None:
-        alphabet.edges = edges_for(np.empty(0), list(header["edges"]))
-    alphabet.other = header["other"]
-    _check(len(alphabet) and (alphabet.other is None or alphabet.other in alphabet), "the alphabet is wrong")
     check_options(header["max_depth"], header["boundary"])
-    tally = Tally(alphabet, int(header["max_depth"]), header["boundary"])
-    origin = Origin(**header["data"]["origin"])
-    ReadOptions(**origin.options)
-    data = tally.summary = DataSummary(**{**header["data"], "origin": origin})
+    tally = Tally(rebuild_alphabet(header), int(header["max_depth"]), header["boundary"])
+    tally.summary = rebuild_summary(header["data"])
     tally.dropped, tally.mean_weight = header["dropped"], float(header["mean_weight"])
-    sizes = (data.sequences, data.symbols - 1, data.gaps, data.padding, origin.skipped_rows, tally.dropped)
-    _check(all(isinstance(size, int) and 0 <= size < 2**63 for size in sizes), "a figure is out of range")
-    _check(0 < tally.mean_weight < 2**53, "the mean weight is out of range")
-    _check(
-        isinstance(origin.format, str) and data.weighting in (None, "weights", "frequencies"),
-        "a name is wrong",
-    )
+    check_sizes(tally.dropped)
+    check(0 < tally.mean_weight < 2**53, "the mean weight is out of range")
     return tally
 
 
 def _arrays(tally: Tally, header: dict[str, Any], body: memoryview) -> tuple[np.ndarray, np.ndarray]:
-    _check(header["type"] in _TYPES and header["form"] in ("table", "windows"), "its form is unknown")
+    check(header["type"] in _TYPES and header["form"] in ("table", "windows"), "its form is unknown")
     start = len(body) - header["entries"] * np.dtype(header["type"]).itemsize
-    _check(0 < start < len(body), "it has the wrong length")
+    check(0 < start < len(body), "it has the wrong length")
     values = np.frombuffer(body[start:], header["type"])
-    _check((values > 0).all() and (total := values.sum(dtype=float)) < 2**53, "a count is out of range")
+    check((values > 0).all() and (total := values.sum(dtype=float)) < 2**53, "a count is out of range")
     if values.dtype == float:  # sums of them must be exact
-        _check(tally.summary.weighting == "weights", "a count is not whole")
-        _check(np.array_equal(values, on_grid(values, total / 2)), "a weight is too precise")
+        check(tally.summary.weighting == "weights", "a count is not whole")
+        check(np.array_equal(values, on_grid(values, total / 2)), "a weight is too precise")
     if header["form"] == "windows":
         keys = np.frombuffer(body[:start], "<i8").reshape(len(values), tally.layout.words).astype(np.int64)
-        _check(tally.layout.holds(keys, tally.skip), "a context is impossible or out of order")
+        check(tally.layout.holds(keys, tally.skip), "a context is impossible or out of order")
         return keys, values
     k, is_seen = len(tally.alphabet), np.frombuffer(body[:start], np.uint8)
-    _check(table_cells(k, tally.depth) < np.inf, "its table is too deep")
+    check(table_cells(k, tally.depth) < np.inf, "its table is too deep")
     cells = (tally.shape.rows - tally.shape.inner - 1) * k
-    _check(
+    check(
         len(is_seen) == -(-cells // 8) and not is_seen[-1] & (1 << -cells % 8) - 1,
         "its table has the wrong size",
     )
-    _check(np.bitwise_count(is_seen).sum() == len(values), "its table has the wrong number of counts")
+    check(np.bitwise_count(is_seen).sum() == len(values), "its table has the wrong number of counts")
     return is_seen, values
-
-
-def _check(condition: Any, fault: str) -> None:
-    if not condition:
-        raise ValueError(fault)

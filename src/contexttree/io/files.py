@@ -27,7 +27,7 @@ COUNTS_SIGNATURE = b"\x89contexttree counts\n"
 
 _CHUNK = 1 << 22
 _SIGNATURES = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")
-_COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
+COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
@@ -144,7 +144,7 @@ class Document:
     @property
     def suffix(self) -> str:
         path = Path(self.name.lower())
-        return path.with_suffix("").suffix if path.suffix in _COMPRESSED else path.suffix
+        return path.with_suffix("").suffix if path.suffix in COMPRESSED else path.suffix
 
     @cached_property
     def text(self) -> str:

@@ -11,60 +11,62 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from contexttree.errors import ModelError
-from contexttree.io.files import Document, Place, replacing
+from contexttree.io.files import COUNTS_SIGNATURE, Document, Place, replacing
 from contexttree.io.rebuilding import rebuild
+from contexttree.io.validation import blaming_the_file, check
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
 from contexttree.trees.rows import Rows
 
 if TYPE_CHECKING:  # otherwise imported where it is needed, so that `show` loads no estimator
     from contexttree.comparing.classifier import Classifier
+    from contexttree.counting.counts import Counts
 
 FORMAT = "contexttree"
 VERSION = 1
 
 
-def save(source: "Source | Classifier", path: Place) -> None:
-    """Write a model, a source or a classifier, whole or not at all."""
-    body = _of_source(source) if isinstance(source, Source) else _of_classifier(source)
-    text = _dump({"format": FORMAT, "version": VERSION, **body})
-    with replacing(path) as file:
-        file.write(b'%s,"checksum":%d}\n' % (text[:-1], zlib.crc32(text)))
+def save(thing: "Source | Classifier | Counts", path: Place) -> None:
+    """Write a model, a source, a classifier, or counts that have a depth limit: whole or not at all."""
+    if isinstance(thing, Source):
+        return _write(_of_source(thing), path)
+    from contexttree.comparing.classifier import Classifier
+    from contexttree.counting.counts import Counts
+    from contexttree.io.counts_file import save_counts
+
+    if isinstance(thing, Counts):
+        return save_counts(thing, path)
+    if not isinstance(thing, Classifier):
+        raise ModelError(
+            f"save takes a model, a source, a classifier or counts, and then a path, not a {type(thing).__name__}"
+        )
+    models = list(map(_of_source, thing.models.values()))
+    return _write({"classes": thing.classes, "priors": thing.priors.tolist(), "models": models}, path)
 
 
 def load(path: Place, expect: type | None = None) -> Any:
-    """Read what `save` wrote: a `Model`, a `Source` or a `Classifier`. Nothing in the file is run.
+    """Read what `save` wrote. Nothing in the file is run.
 
     Args:
         expect: Refuse anything but this type.
     """
     document = Document.load(path)
-    try:
-        body = json.loads(document.content)
-    except RecursionError:
-        raise ModelError(f"{document.name} is not a model file: it is nested too deeply") from None
-    except ValueError as error:
-        raise ModelError(f"{document.name} is not a model file, or is cut short: {error}") from None
-    if not isinstance(body, dict) or body.get("format") != FORMAT:
-        raise ModelError(f"{document.name} is not a model file of contexttree")
-    if isinstance(version := body.get("version"), int) and version > VERSION:
-        raise ModelError(
-            f"{document.name} has format version {version}, newer than {VERSION}: upgrade contexttree"
-        )
-    try:
-        if body.pop("checksum") != zlib.crc32(_dump(body)):
-            raise ValueError("its checksum does not match")
-        loaded = _rebuild_classifier(body) if "classes" in body else rebuild(body)
-    except (KeyError, IndexError, TypeError, ValueError, OverflowError, RecursionError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise ModelError(f"{document.name} was edited or is damaged: {cause}") from None
+    if document.content.startswith(COUNTS_SIGNATURE):
+        from contexttree.io.counts_file import load_counts
+
+        loaded, found = load_counts(document), "counts"
+    else:
+        loaded = _read(document)
+        found = f"a {type(loaded).__name__.lower()}"
     if expect is not None and not isinstance(loaded, expect):
-        found, wanted = (
-            type(loaded).__name__.lower(),
-            "model" if expect is Source else expect.__name__.lower(),
+        wanted = {"Source": "a model", "Counts": "counts"}.get(
+            expect.__name__, f"a {expect.__name__.lower()}"
         )
-        advice = ": use it with contexttree classify" * ("classes" in body)
-        raise ModelError(f"{document.name} holds a {found}, not a {wanted}{advice}")
+        advice = {
+            "counts": ": contexttree fit takes them",
+            "a classifier": ": use it with contexttree classify",
+        }
+        raise ModelError(f"{document.name} holds {found}, not {wanted}{advice.get(found, '')}")
     return loaded
 
 
@@ -77,6 +79,30 @@ def is_saved(path: Place) -> bool:
             with xopen(path, "rb", threads=0) as file:
                 return re.match(rb'\s*\{\s*"format"\s*:\s*"%s"' % FORMAT.encode(), file.read(256)) is not None
     return False
+
+
+def _write(body: dict[str, Any], path: Place) -> None:
+    text = _dump({"format": FORMAT, "version": VERSION, **body})
+    with replacing(path) as file:
+        file.write(b'%s,"checksum":%d}\n' % (text[:-1], zlib.crc32(text)))
+
+
+def _read(document: Document) -> Any:
+    try:
+        body = json.loads(document.content)
+    except RecursionError:
+        raise ModelError(f"{document.name} is not a model file: it is nested too deeply") from None
+    except ValueError as error:
+        raise ModelError(f"{document.name} is not a model file, or is cut short: {error}") from None
+    if not isinstance(body, dict) or body.get("format") != FORMAT:
+        raise ModelError(f"{document.name} is not a model file of contexttree")
+    if isinstance(version := body.get("version"), int) and version > VERSION:
+        raise ModelError(
+            f"{document.name} has format version {version}, newer than {VERSION}: upgrade contexttree"
+        )
+    with blaming_the_file(ModelError, f"{document.name} was edited or is damaged"):
+        check(body.pop("checksum") == zlib.crc32(_dump(body)), "its checksum does not match")
+        return _rebuild_classifier(body) if "classes" in body else rebuild(body)
 
 
 def _of_source(source: Source) -> dict[str, Any]:
@@ -96,17 +122,6 @@ def _of_source(source: Source) -> dict[str, Any]:
         "internal": (1 * tree.internal).tolist(),
     }
     return body
-
-
-def _of_classifier(classifier: "Classifier") -> dict[str, Any]:
-    from contexttree.comparing.classifier import Classifier
-
-    if not isinstance(classifier, Classifier):
-        raise ModelError(
-            f"save takes a model, a source or a classifier and then a path, not a {type(classifier).__name__}"
-        )
-    models = list(map(_of_source, classifier.models.values()))
-    return {"classes": classifier.classes, "priors": classifier.priors.tolist(), "models": models}
 
 
 def _rebuild_classifier(body: dict[str, Any]) -> "Classifier":

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from contexttree.data.alphabet import UNKNOWN_BASES
 from contexttree.data.tokens import Tokens
 from contexttree.errors import OptionError
 from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
 
-_NUCLEOTIDE_CODES = b"ACGTUNRYSWKMBDHVX-."
+_NUCLEOTIDE_CODES = f"ACGTU{UNKNOWN_BASES}".encode()
 
 _LETTERS = {"dna": "ACGT", "rna": "ACGU", "protein": "ACDEFGHIKLMNPQRSTVWY"}
-_GAPS = {"dna": "NRYSWKMBDHVX-.", "rna": "NRYSWKMBDHVX-.", "protein": "XBZJUO*-."}
+_GAPS = {"dna": UNKNOWN_BASES, "rna": UNKNOWN_BASES, "protein": "XBZJUO*-."}
 _SYNONYMS = {"dna": {"U": "T"}, "rna": {"T": "U"}, "protein": {}}
 _TITLES = {"dna": "DNA", "rna": "RNA", "protein": "protein", "none": "characters"}
 

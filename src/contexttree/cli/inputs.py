@@ -1,0 +1,115 @@
+"""From the words of a command to data, counts and pasts."""
+
+import csv
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import contexttree as ct
+from contexttree.cli.common import CountFlags, begin
+from contexttree.errors import OptionError
+from contexttree.io.files import Input
+from contexttree.io.options import ReadOptions, flag
+
+
+def read_data(files: Sequence[str], reading: ReadOptions | None, like: Any = None) -> Any:
+    return ct.read(_or_standard_input(files), like=like, **_read_options(reading))
+
+
+def load_data(
+    files: Sequence[str],
+    output: Path | None,
+    counting: CountFlags | None,
+    reading: ReadOptions | None,
+    counts_suffice: bool = False,
+) -> tuple[Any, dict[str, Any]]:
+    """The sequences, and the options to count them with. Saved counts, or a large file's, may stand for them."""
+    from contexttree.counting.counts import check_options
+
+    data, options = open_data(files, output, counting, reading)
+    if isinstance(data, ct.Files):
+        check_options(options.get("max_depth"), options.get("boundary", "start"))
+        data = data.for_fitting(options.get("max_depth")) if counts_suffice else data.read()
+    return ct.count(data, **options) if isinstance(data, ct.Files) else data, options
+
+
+def open_data(
+    files: Sequence[str],
+    output: Path | None,
+    counting: CountFlags | None,
+    reading: ReadOptions | None,
+    executor: Any = None,
+    is_adding: bool = False,
+) -> tuple[Any, dict[str, Any]]:
+    """`Files` or, if any of them holds counts, the counts of all; and the options to count with."""
+    from contexttree.io.counts_file import is_counts_file, load_counts
+
+    flags = counting or CountFlags()
+    names = _or_standard_input([*files, *[str(ct.example())] * flags.example])
+    given = {"max_depth": depth(flags.max_depth), "boundary": flags.boundary}
+    options = {name: value for name, value in given.items() if value is not None}
+    begin([] if is_adding else names, output)
+    inputs = list(map(Input, names))
+    saved = list(filter(is_counts_file, inputs))
+    unread = [source for source in inputs if source not in saved]
+    begin([source.name for source in unread], output)
+    if not saved:
+        return ct.Files(unread, **_read_options(reading)), options
+    if not unread and (useless := _read_options(reading)):
+        raise OptionError(f"{flag(min(useless))} does not apply to saved counts")
+    total = load_counts(saved[0])
+    for source in saved[1:]:
+        total += load_counts(source)
+    if unread:  # they are read and counted as the saved ones were
+        new = ct.Files(unread, **total.summary.origin.options | _read_options(reading))
+        total += ct.count(new, max_depth=total.max_depth, boundary=total.boundary, executor=executor)
+    return total, options
+
+
+def depth(max_depth: float | None) -> float | None:
+    """The flag is a float so that it can be inf."""
+    return int(max_depth) if max_depth is not None and max_depth.is_integer() else max_depth
+
+
+def _or_standard_input(files: Sequence[str]) -> list[str]:
+    if not files and sys.stdin.isatty():
+        raise OptionError("give one or more files, or pipe the data in")
+    return list(files) or ["-"]
+
+
+def _read_options(reading: ReadOptions | None) -> dict[str, Any]:
+    options = (reading or ReadOptions()).given()
+    if "," in options.get("alphabet", ""):
+        options["alphabet"] = _items(options["alphabet"])
+    if "missing" in options:
+        options["missing"] = _items(options["missing"])
+    if bins := options.get("bins"):
+        options["bins"] = int(bins) if bins.isdecimal() else bins.strip(",").split(",")
+    return options
+
+
+def parse_past(text: str | None, source: Any) -> Any:
+    """Characters where the symbols are such, and otherwise a list separated by commas or spaces."""
+    if text is None:
+        return None
+    alphabet = source.alphabet
+    options = source.fitting.data.origin.options if isinstance(source, ct.Model) else {}
+    text = text.lower() if options.get("fold_case") else text
+    text = text.upper() if options.get("molecule", "none") != "none" else text
+    if options.get("symbols") == "bytes":
+        return text.encode()
+    if alphabet.edges:
+        with suppress(ValueError):  # it may name the bins
+            return list(map(float, text.replace(",", " ").split()))
+    readings = [list(text)] * alphabet.is_characters + [text.split(), _items(text)]
+    # If none is right, the one with the fewest strangers gives the most helpful error.
+    return min(
+        readings, key=lambda symbols: sum(alphabet.code(s) is None for s in symbols) / (len(symbols) or 1)
+    )
+
+
+def _items(text: str) -> list[str]:
+    """A list separated by commas, in which an item may be quoted."""
+    return next(csv.reader([text.replace("\n", " ")], skipinitialspace=True))
