@@ -10,8 +10,6 @@ from support import outside
 
 import contexttree as ct
 
-# ruff: noqa: F811
-
 
 def write_reads(name, species, seed=0, count=40):
     source = ct.Source.from_markov(np.random.default_rng(species).dirichlet([2] * 4, 4), "ACGT")

@@ -172,11 +172,11 @@ class Counts:
 
     def _grow(self, cut: Cut) -> CountTree:
         shape = self._shape
-        fruitful, rows = survey(self._table, shape, cut)
+        (fruitful, is_seen), rows = survey(self._table, shape, cut)
         codes, forests = self._search(cut, rows) if rows.size else (rows, [])
         for forest in forests:
             fruitful[forest.root_rows] = True
-        top, top_rows = shallow_tree(self._table, shape, fruitful)
+        top, top_rows = shallow_tree(self._table, shape, fruitful, is_seen)
         return graft(top, top_rows, forests, codes, shape.depth) if forests else top
 
     def _search(self, cut: Cut, rows: np.ndarray) -> tuple[np.ndarray, list[Forest]]:

@@ -117,21 +117,25 @@ def _count_chunk(chunk: tuple[np.ndarray, np.ndarray | None, Shape, int]) -> np.
 
 
 def survey(table: np.ndarray, shape: Shape, cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, whether its own split is fruitful; and the deepest rows that need a look below."""
-    fruitful, opened = np.zeros((2, len(table)), np.bool_)
-    _survey(table, shape, cut, np.empty(shape.words), fruitful, opened)
-    return fruitful, opened.nonzero()[0]
+    """For each row, whether its split is fruitful and whether it was seen; and the deepest rows to look below."""
+    marks, opened = np.zeros((2, len(table)), np.bool_), np.zeros(len(table), np.bool_)
+    _survey(table, shape, cut, np.empty(shape.words), marks, opened)
+    return marks, opened.nonzero()[0]
 
 
-def shallow_tree(table: np.ndarray, shape: Shape, fruitful: np.ndarray) -> tuple[CountTree, np.ndarray]:
+def shallow_tree(
+    table: np.ndarray, shape: Shape, fruitful: np.ndarray, is_seen: np.ndarray
+) -> tuple[CountTree, np.ndarray]:
     """The tree that reaches every fruitful word and splits it, down to the table's depth; and its rows."""
     splits = _mark_ancestors(shape, fruitful)
-    nodes = np.empty((4, shape.samples + splits * (shape.k + 2)), np.int64)
-    size = _list_nodes(table, shape, fruitful, nodes)
-    parent, symbol, rows, _ = nodes[:, :size]
+    room = shape.samples + splits * (shape.k + 2) + 1
+    parent, symbol, rows = (np.empty(room, np.int64) for _ in range(3))
+    internal = np.empty(room, np.bool_)
+    size = _list_nodes(shape, fruitful, is_seen, parent, symbol, rows, internal)
+    rows = rows[:size]
     sample = table[rows[:: 1 + size // 1000]]
     require_room(size, np.count_nonzero(sample) / len(sample))
-    tree = Tree(shape.k, parent.copy(), symbol.copy(), fruitful[rows] & (rows % shape.rows < shape.inner))
+    tree = Tree(shape.k, parent[:size], symbol[:size], internal[:size])
     return CountTree(tree, Rows.from_table(table, rows)), rows
 
 
@@ -221,9 +225,10 @@ def _count_and_loss(table: np.ndarray, row: int) -> tuple[float, float]:
 
 @kernel
 def _survey(
-    table: np.ndarray, shape: Shape, cut: Cut, worth: np.ndarray, fruitful: np.ndarray, opened: np.ndarray
+    table: np.ndarray, shape: Shape, cut: Cut, worth: np.ndarray, marks: np.ndarray, opened: np.ndarray
 ) -> None:
     """Once a word is split, its place in `worth` turns from its loss to what the split nets."""
+    fruitful, is_seen = marks[0], marks[1]
     for root in range(0, len(table), shape.rows):
         count, worth[0] = _count_and_loss(table, root)
         opened[root] = is_open(cut, 0, count, worth[0])
@@ -237,6 +242,7 @@ def _survey(
                     child = _child(shape, row, width, symbol)
                     count, child_loss = _count_and_loss(table, child)
                     gain -= child_loss
+                    is_seen[child] = count > 0
                     seen += count > 0
                     if symbol < shape.k and count > 0 and is_open(cut, depth + 1, count, child_loss):
                         opened[child], worth[child - root] = True, child_loss
@@ -288,19 +294,30 @@ def _mark_ancestors(shape: Shape, marked: np.ndarray) -> int:
 
 
 @kernel
-def _list_nodes(table: np.ndarray, shape: Shape, split: np.ndarray, nodes: np.ndarray) -> int:
-    """Write each node's parent, symbol, row and width, breadth first, and return their number."""
-    parent, symbols, rows, widths = nodes[0], nodes[1], nodes[2], nodes[3]
+def _list_nodes(
+    shape: Shape,
+    split: np.ndarray,
+    is_seen: np.ndarray,
+    parent: np.ndarray,
+    symbols: np.ndarray,
+    rows: np.ndarray,
+    internal: np.ndarray,
+) -> int:
+    """Write each node breadth first, and return their number."""
     for root in range(shape.samples):
-        parent[root], symbols[root], rows[root], widths[root] = -1, -1, root * shape.rows, 1
-    node, size = 0, shape.samples
-    while node < size:
-        if rows[node] % shape.rows < shape.inner and split[rows[node]]:
-            for symbol in range(shape.k + 2):
-                child = _child(shape, rows[node], widths[node], symbol)
-                if _count_and_loss(table, child)[0] > 0:
-                    parent[size], symbols[size], rows[size] = node, symbol, child
-                    widths[size] = widths[node] * shape.k
-                    size += 1
-        node += 1
+        parent[root], symbols[root], rows[root] = -1, -1, root * shape.rows
+    first, size, width = 0, shape.samples, 1
+    for _ in range(shape.depth):
+        level, first = range(first, size), size
+        for node in level:
+            internal[node] = split[rows[node]]
+            for symbol in range(
+                (shape.k + 2) * internal[node]
+            ):  # without a branch, which would be a coin toss
+                child = _child(shape, rows[node], width, symbol)
+                parent[size], symbols[size], rows[size] = node, symbol, child
+                size += is_seen[child]
+        width *= shape.k
+    for node in range(first, size):
+        internal[node] = False
     return size

@@ -93,9 +93,6 @@ def keep(
     tree = nodes.tree
     listed = nodes.counts.sizes > 0 if has_own_law is None else has_own_law | tree.is_marker
     stored = internal[tree.parent] & listed | internal | (tree.parent < 0)
-    if (starts := np.flatnonzero(stored & tree.is_marker)).size:  # all the gains would take far more memory
-        own, above = nodes.counts.take(starts), nodes.counts.take(tree.parent[starts])
-        theirs = above.at(own.owners, own.symbols) / above.totals[own.owners]
-        gains = own.sum(own.values * np.log(own.values / own.totals[own.owners] / theirs))
-        stored[starts[gains <= start_price + TIE]] = False
+    starts = np.flatnonzero(stored & tree.is_marker)
+    stored[starts[nodes.gains_of(starts) <= start_price + TIE]] = False
     return nodes.subtree(stored, internal)

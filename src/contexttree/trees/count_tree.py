@@ -92,6 +92,14 @@ class CountTree(Arrays):
         """Of all the data, each position under the deepest node that it reaches."""
         return float(self.log_likelihoods[0] + self.gains.sum())
 
+    def gains_of(self, nodes: np.ndarray) -> np.ndarray:
+        """`gains[nodes]`, without the time and memory that all the others would take."""
+        if "gains" in vars(self):
+            return self.gains[nodes]
+        own, above = self.counts.take(nodes), self.counts.take(self.tree.parent[nodes])
+        inherited = above.at(own.owners, own.symbols) / above.totals[own.owners]
+        return own.sum(own.values * np.log(own.values / own.totals[own.owners] / inherited))
+
     def subtree(self, stored: np.ndarray, internal: np.ndarray) -> Self:
         tree, nodes = self.tree.subtree(stored, internal)
         return type(self)(tree, self.counts.take(nodes))
