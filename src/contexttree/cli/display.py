@@ -27,6 +27,9 @@ class TerminalDisplay(Display):
 
     @contextmanager
     def stage(self, name: str, total: int) -> Iterator[Callable[[int], None]]:
+        if not sys.stderr.isatty():
+            yield lambda amount: None
+            return
         bar: Any = None
         done = 0
 
@@ -39,9 +42,13 @@ class TerminalDisplay(Display):
                 if bar is not None:
                     bar.update(bar.task_ids[0], completed=done)
 
+        reminder = threading.Timer(_PATIENCE, advance, [0])  # the first step may be long
+        reminder.start()
         try:
-            yield advance if sys.stderr.isatty() else lambda amount: None
+            yield advance
         finally:
+            reminder.cancel()
+            reminder.join()
             if bar is not None:
                 bar.stop()
 
