@@ -90,6 +90,11 @@ for source in ("a.csv", polars.read_csv("a.csv")):
         ("12/31/23 9:00 PM", "1/2/24 8:00 AM"),
         ("9 Feb 2024", "1 Apr 2024"),
         ("9:30", "10:15"),
+        ("2023.09", "2023.10"),
+        ("2023.25", "2023.5"),
+        ("2024-01-01T10:00:00.000000001Z", "2024-01-01T10:00:00.000000002Z"),
+        ("2024-01-01 10:00:00.000000999", "2024-01-01 10:00:00.000001"),
+        ("10:00:00.00000009", "10:00:00.0000001"),
     ],
 )
 def test_order_is_never_textual(read, early, late):
@@ -204,6 +209,13 @@ def test_weights_frequencies_and_labels(read):
         (LOG + '1,1,"a\n1,2,b\n', LONG, "row 7: a quotation mark"),
         (LOG + "1,1,CAFÉ\n", LONG, "differ only in case"),
         ("id,time,event\n", LONG, "empty"),
+        *(
+            (f"{corner}x\n0{corner[-1]}a\n1{corner[-1]}b\n", {}, "has the columns '', 'x'")
+            for corner in (",", ";", '"",')
+        ),
+        ("s\n" + "EM-EM-FE\n" * 3, {"sequence": "s"}, "could be words or characters"),
+        (LOG, {**LONG, "sequence": "event"}, "takes the place of"),
+        (LOG, {**LONG, "both_strands": True}, "does not apply"),
         ("id,a,b\n1,2,3\nTotal,2,3\n", {"columns": "a:b"}, "row 3.*totals"),
         ('state\nup\n"down\nup\n', {}, "quotation mark"),
         ("x,y,x\ny,y,x\n", {"columns": ":"}, "holds states, not names.*--no-header"),
@@ -238,3 +250,59 @@ def test_public_tables_agree_with_pandas():
     )
     ordered = pd.read_csv(log).sort_values("time", kind="stable")
     assert lists(ct.read(log, **LONG)) == ordered.groupby("id").event.agg(list).tolist()
+
+
+@pytest.mark.parametrize(
+    ("months", "date_format"),
+    [
+        ("01.2023 02.2023 01.2024", "%m.%Y"),
+        ("2023.1 2023.2 2023.11", "%Y.%m"),
+        ("01.23 02.23 01.24", "%m.%y"),
+    ],
+)
+def test_months_that_look_like_numbers_need_a_format(read, months, date_format):
+    log = "id,time,event\n1,{2},c\n1,{0},a\n1,{1},b\n".format(*months.split())
+    with pytest.raises(ct.DataError, match=f"month or a number.*--date-format {date_format}"):
+        read(log, **LONG)
+    assert lists(read(log, date_format=date_format, **LONG)) == [["a", "b", "c"]]
+    if "Y" in date_format:
+        for options in ({}, {"date_format": date_format}):
+            with pytest.raises(ct.DataError, match="load the column as text"):
+                ct.read(pd.read_csv(io.StringIO(log)), **LONG, **options)
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Paris"])
+def test_typed_times_keep_their_nanoseconds(zone):
+    frame = pd.DataFrame({"t": pd.to_datetime([2, 1], unit="ns").tz_localize(zone), "x": ["b", "a"]})
+    for source in (frame, pl.from_pandas(frame)):
+        assert lists(ct.read(source, order="t", symbol="x")) == [["a", "b"]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["0110", "", " 01 "], {}, ["0110", "", "01"]),
+        (["A-B-B", "", "C"], {}, ["ABB", "", "C"]),
+        (["a cat", "NA"], {"missing": "NA"}, ["a cat", ""]),
+        (["EM-FE", "EM"], {"symbols": "words"}, [["EM", "FE"], ["EM"]]),
+        (["log-in pay", "log-in"], {"symbols": "words"}, [["log-in", "pay"], ["log-in"]]),
+        (["at work > off"], {"symbols": "words"}, [["at work", "off"]]),
+        (["ACGTacgt" * 20 + "NA"], {}, [[*"ACGT" * 40, None, "A"]]),
+    ],
+)
+def test_a_cell_may_be_a_sequence(read, cells, options, expected):
+    table = "id,seq\n" + "".join(f"{i},{cell}\n" for i, cell in enumerate(cells))
+    data = read(table, sequence="seq", **options)
+    assert lists(data) == lists(read(table, like=ct.fit(data))) == list(map(list, expected))
+    assert lists(ct.read(pl.DataFrame({"seq": cells}), sequence="seq", **options)) == lists(data)
+
+
+def test_reads_in_a_column(read):
+    reads = list(map("".join, np.random.default_rng(0).choice(list("ACGT"), (20, 50))))
+    table = "id,seq,y,n\n" + "".join(f"r{i},{x},{'ab'[i % 2]},{i}\n" for i, x in enumerate(reads))
+    for options in ({"symbol": "seq"}, {"symbol": "seq", "id": "id"}, {"columns": "seq", "id": "id"}):
+        with pytest.raises(ct.DataError, match=r"whole sequences.*--sequence seq"):
+            read(table, **options)
+    data = read(table, sequence="seq", id="id", label="y", frequency="n", both_strands=True)
+    assert list(map("".join, data[:20])) == reads
+    assert (data.names[-2], data.labels[-2], data.frequencies[-2]) == ("r1 (reverse)", "b", 1)

@@ -2,8 +2,11 @@
 
 import bz2
 import gzip
+import io
 import lzma
+import pickle
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,7 +84,8 @@ def test_an_untidy_file_gives_the_same_model(read, content):
         ("0,5\n1,25\n", {"bins": 2}, "one number or two"),
         ("1.5\noops\n", {"bins": 2}, "bins need numbers.*'oops'"),
         ("1\n12\n" * 5, {}, "'12' could be one symbol or several"),
-        ("sunny\ncloudy\n" * 10, {}, "'cloudy' could be one symbol or several"),
+        (b"caf\xe9", {"encoding": "utf-8"}, "is not text in utf-8"),
+        ("abc", {"encoding": "rot13"}, "encoding must be"),
         ("home,cart,pay\n", {}, "looks like a table"),
         ("Survey\nid,a,b\n1,up,down\n2,up\n", {}, "looks like a table"),
         (gzip.compress(b"ab" * 999, mtime=0)[:-9], {}, "cut short"),
@@ -138,3 +142,123 @@ def test_a_damaged_file_is_read_or_refused(read, name, content, options):
             assert name in str(error)
             refused += 1
     assert refused
+
+
+def lines_of(items, size=600):
+    return [items[i] for i in np.random.default_rng(0).integers(len(items), size=size)]
+
+
+def as_text(lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *(lines_of(names.split()) for names in ("yes no", "up down", "on off", "male female", "BUY SELL")),
+        lines_of(["S1", "S2", "S3"]),
+        lines_of([f"S{i}" for i in range(40)]),
+        lines_of(["add_to_cart", "page view", "log-in", "step2"]),
+        lines_of([f"/shop/item/{i}" for i in range(300)], 3000),
+        *map(lines_of, ([200, 404, 500], [10, 20, 30], [2020, 2021], range(1, 13), range(100))),
+        [*lines_of(range(10)), 10],
+    ],
+    ids=lambda lines: str(lines[0]),
+)
+@pytest.mark.parametrize("header", ["", "state\n", '"my state"\n'])
+def test_a_symbol_on_every_line_is_one_sequence(read, lines, header):
+    data = read(header + as_text(lines))
+    assert [x.tolist() for x in data] == [lines]
+    assert ("column" if header else "a symbol a line") in data.origin.format
+    model = ct.fit(data, max_depth=1)
+    for new in (as_text(lines[:2]), header + as_text(lines[:2])):
+        assert [x.tolist() for x in read(new, like=model)] == [lines[:2]]
+
+
+def test_a_header_above_numbers(read):
+    assert read("state\n1\n2\n3\n")[0].tolist() == [1, 2, 3]
+    assert read("price\n0.5\n-1.5\n", bins=[0])[0].tolist() == ["(0,inf)", "(-inf,0]"]
+    with pytest.raises(ct.DataError, match="real number"):
+        read("price\n0.5\n1.5\n")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *(
+            lines_of(x.split())
+            for x in ("0110 1001", "110 101", "ABBA BAAB", "abc abd", "ACGT TTGA", "12 21 33")
+        ),
+        lines_of(["EEUU", "UUSS"]),
+        lines_of(["the cat sat", "a dog ran"]),
+        lines_of([a + b for a in "qwertyuiop" for b in "qwertyuiop"]),
+        ["abracadabra"] * 50,
+        ["abba", *"ab" * 50],
+        ["anna", "bob", "carol"],
+    ],
+    ids=lambda lines: lines[0],
+)
+def test_short_sequences_stay_sequences(read, lines):
+    assert list(map("".join, read(as_text(lines)))) == lines
+
+
+def test_a_sample_of_states_reads_back(run):
+    Path("a.txt").write_text(as_text(lines_of(["page view", "pay"])))
+    run("fit", "a.txt", "-o", "m.json")
+    Path("b.txt").write_bytes(run("sample", "m.json", "9"))
+    assert ct.read("b.txt", like=ct.load("m.json"))[0].tolist() == Path("b.txt").read_text().splitlines()
+
+
+RUSSIAN = "Все счастливые семьи похожи друг на друга"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (RUSSIAN, "cp1251"),
+        (RUSSIAN, "koi8-r"),
+        ("今天天气很好，我们一起去公园散步，然后回家吃饭。", "gbk"),
+        ("今日は天気がいいので、公園へ散歩に行きましょう。", "cp932"),
+        *(
+            (text, encoding)
+            for text in ("à", "última", "Paysandú", "Anexar à esquerda", "Nêlêmwa", "Größe", "12 €", "été")
+            for encoding in ("cp1252", "utf-8", "utf-16")
+        ),
+    ],
+)
+def test_the_encoding_is_told(read, text, encoding):
+    assert "".join(read(f"{text}\n".encode(encoding))[0]) == text
+
+
+def test_an_encoding_is_given_shown_and_remembered(read):
+    assert read(RUSSIAN.encode("cp1251")).origin.format.endswith(", cp1251")
+    model = ct.fit(read("łódź".encode("cp1250"), encoding="cp1250"))
+    for encoding in ("cp1250", "utf-8"):
+        assert "".join(read("łó".encode(encoding), like=model)[0]) == "łó"
+
+
+def test_a_file_object_is_a_file(tmp_path):
+    (path := tmp_path / "a.txt").write_text(CLEAN, "utf-8")
+    with path.open(encoding="utf-8") as text, path.open("rb") as raw:
+        for file in (text, raw, [io.StringIO(CLEAN)], io.BytesIO(gzip.compress(CLEAN.encode()))):
+            assert list(map("".join, ct.read(file))) == CLEAN.splitlines()
+    assert ct.fit(ct.Files(io.StringIO(CLEAN)), max_depth=1) == ct.fit(ct.read(path), max_depth=1)
+    with pytest.raises(ct.DataError, match=r"a\.txt cannot be read.*closed"):
+        ct.read(text)
+
+
+def test_a_saved_model_is_not_data(run):
+    ct.save(ct.fit("abab"), "m.json")
+    assert "holds a saved model" in run("fit", "m.json", fails=True)
+    assert "holds a saved model" in run("count", "m.json", "--max-depth", "1", fails=True)
+    assert ct.read("m.json", symbols="characters")[0][0] == "{"
+
+
+@pytest.mark.parametrize("function", [ct.read, ct.load, lambda path: ct.fit(ct.Files(path), max_depth=1)])
+def test_what_cannot_be_opened_is_bad_data_and_an_os_error(function, tmp_path):
+    for path, kind in ((tmp_path / "none", FileNotFoundError), (tmp_path, OSError), ("AC" * 999, OSError)):
+        with pytest.raises(kind) as raised:
+            function(path)
+        error = pickle.loads(pickle.dumps(raised.value))
+        assert isinstance(error, ct.DataError)
+        assert str(error) == f"{path}: {raised.value.strerror}"

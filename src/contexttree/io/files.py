@@ -1,6 +1,9 @@
 """Bytes from a file, and bytes to a file that is never left half-written."""
 
+import codecs
+import io
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -10,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
 from contexttree.errors import DataError, OptionError
 from contexttree.runtime import memory, progress, scratch
@@ -24,11 +27,32 @@ HELD_BYTES, DECODED_BYTES, WORD_BYTES = 4, 8, 22
 """The memory that a byte takes while its file is read whole: at the least, as text or a table, and as words."""
 
 COUNTS_SIGNATURE = b"\x89contexttree counts\n"
+MODEL_SIGNATURE = re.compile(rb'\s*\{\s*"format"\s*:\s*"contexttree"')
 
 _CHUNK = 1 << 22
 _SIGNATURES = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")
 COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_WESTERN = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_OTHER_SCRIPTS = ["cp1251", "koi8-r", "cp1253", "gb18030", "big5", "cp932", "euc-jp", "cp949"]
+
+
+class FileError(OSError, DataError):
+    """A file cannot be opened."""
+
+    def __str__(self) -> str:
+        return f"{self.filename}: {self.strerror}"
+
+
+class MissingFileError(FileError, FileNotFoundError): ...
+
+
+class DirectoryError(FileError, IsADirectoryError): ...
+
+
+class ForbiddenFileError(FileError, PermissionError): ...
+
+
+_FILE_ERRORS = {kind.__bases__[1]: kind for kind in (MissingFileError, DirectoryError, ForbiddenFileError)}
 
 
 def example() -> Path:
@@ -37,17 +61,36 @@ def example() -> Path:
 
 
 class Input:
-    """A file, a pipe or, for "-", standard input, before it is read. It may be compressed."""
+    """A file, a file object, a pipe or, for "-", standard input, before it is read. It may be compressed."""
 
-    def __init__(self, place: Place) -> None:
-        if not isinstance(place, str | os.PathLike):
+    def __init__(self, place: Place | IO[Any]) -> None:
+        self._path: Path | None = None
+        self._held: bytes | None = None
+        self.encoding: str | None = None
+        """Known only of a file object that gave text."""
+        if isinstance(place, str | os.PathLike):
+            self.name = "standard input" if place == "-" else os.fspath(place)
+            self._path = None if place == "-" else Path(place).absolute()  # a worker has another folder
+        elif is_file(place):
+            self._hold(place)
+        else:
             raise OptionError(f"expected a path, not {place!r:.40}")
-        self.name = "standard input" if place == "-" else os.fspath(place)
-        self._path = None if place == "-" else Path(place).absolute()  # a worker has another folder
-        self.is_pipe = self._path is None or (self._path.exists() and not self._path.is_file())
+        # Path.exists would raise on a name that is too long.
+        self.is_pipe = self._path is None or (os.path.exists(self._path) and not self._path.is_file())  # noqa: PTH110
         self._seen = bytearray()  # of a pipe, which can be read only once
         self.is_spent = False
         """Whether a pipe was read beyond what is remembered of it."""
+
+    def _hold(self, file: IO[Any]) -> None:
+        self.name = (
+            name if isinstance(name := getattr(file, "name", None), str) and name else "the file object"
+        )
+        try:
+            content = file.read()
+            self.encoding = "utf-8" if isinstance(content, str) else None
+            self._held = content.encode() if self.encoding else content
+        except (OSError, EOFError, ValueError) as error:
+            raise DataError(f"{self.name} cannot be read: {error}") from None
 
     @classmethod
     def of(cls, place: "Place | Input") -> "Input":
@@ -91,10 +134,12 @@ class Input:
         return self._read(0, None, _CHUNK)
 
     def _open(self) -> AbstractContextManager[BinaryIO]:
+        if self._held is not None:
+            return io.BytesIO(self._held)
         try:
             return nullcontext(sys.stdin.buffer) if self._path is None else self._path.open("rb")
         except OSError as error:
-            raise OSError(error.errno, error.strerror, self.name) from None
+            raise _FILE_ERRORS.get(type(error), FileError)(error.errno, error.strerror, self.name) from None
 
     def _read(self, start: int, stop: int | None, step: int) -> Iterator[bytes]:
         from xopen import xopen
@@ -120,6 +165,8 @@ class Document:
     name: str
     content: bytes | bytearray
     offset: int = 0
+    encoding: str | None = None
+    """None until it is given, or `text` has told it."""
 
     @classmethod
     def load(cls, place: Place | Input, held_bytes: float = 2) -> "Document":
@@ -134,7 +181,7 @@ class Document:
                         f"{source.name} holds over {MAX_BYTES >> 30} GiB, which is the limit: {IN_PIECES}"
                     )
                 memory.require((held_bytes - 1) * len(content), f"reading {source.name}", IN_PIECES)
-        return cls(source.name, content)
+        return cls(source.name, content, encoding=source.encoding)
 
     @property
     def place(self) -> str:
@@ -151,16 +198,41 @@ class Document:
         """Decoded, with composed accents, and "\\n" to end every line. Joined files have BOMs inside."""
         import chardet
 
-        guess = chardet.detect(self.content, max_bytes=len(self.content) + 1, include_encodings=_ENCODINGS)
+        if self.encoding is None:
+            # Other scripts come in runs of high bytes. Offered always, they win over some short cp1252 files.
+            has_runs = not self.content.isascii() and re.search(rb"[\x80-\xff]{3}", self.content)
+            candidates, size = _WESTERN + _OTHER_SCRIPTS * bool(has_runs), len(self.content) + 1
+            guess = chardet.detect(
+                self.content, max_bytes=size, include_encodings=candidates, compat_names=False
+            )
+            self.encoding = guess["encoding"]
         try:
-            text = self.content.decode(guess["encoding"] or "")
+            text = self.content.decode(self.encoding or "")
         except (LookupError, UnicodeError):
             raise DataError(
-                f"{self.name} is not text in UTF-8, UTF-16 or cp1252: symbols='bytes' (--symbols bytes) reads any file"
+                f"{self.name} is not text in {self.encoding or 'a known encoding'}: give its "
+                "encoding (--encoding), or symbols='bytes' (--symbols bytes), which reads any file"
             ) from None
         return (
             unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
         )
+
+
+def is_file(source: Any) -> bool:
+    """Whether this is a path or a file object."""
+    return isinstance(source, str | os.PathLike) or (
+        hasattr(source, "read") and not hasattr(source, "__array__")
+    )
+
+
+def is_utf8(content: bytes | bytearray, final: bool) -> bool:
+    """UTF-16 without accents would pass too, but for its zeros."""
+    if b"\0" in content[:4]:
+        return False
+    try:
+        return content.isascii() or codecs.getincrementaldecoder("utf-8")().decode(content, final) is not None
+    except UnicodeError:
+        return False
 
 
 @contextmanager

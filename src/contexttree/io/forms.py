@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from contexttree.data.tokens import tokenize_any
 from contexttree.errors import DataError
-from contexttree.io.files import COUNTS_SIGNATURE, Document
+from contexttree.io.files import COUNTS_SIGNATURE, MODEL_SIGNATURE, Document
 from contexttree.io.midi import read_midi
-from contexttree.io.options import ReadOptions
+from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
 from contexttree.io.records import read_records
 from contexttree.io.spelling import declared_words
@@ -32,15 +32,28 @@ def _read_array(arrays: list[Any], options: ReadOptions) -> Parsed:
 
 
 LAYOUT = frozenset(
-    {"columns", "symbol", "id", "order", "date_format", "weight", "frequency", "label", "no_header", "sheet"}
+    {
+        "columns",
+        "symbol",
+        "sequence",
+        "id",
+        "order",
+        "date_format",
+        "weight",
+        "frequency",
+        "label",
+        "no_header",
+        "sheet",
+    }
 )
 _ALWAYS = frozenset({"format", "alphabet", "unknown"})
-_CELLS = _ALWAYS | {"separator", "fold_case", "missing", "bins", "vocabulary"}
+_CELLS = _ALWAYS | {"encoding", "separator", "fold_case", "missing", "bins", "vocabulary"}
 _BIOLOGY = _ALWAYS | {"molecule", "both_strands"}
 
 TEXT = Form("text", read_text, _CELLS | _BIOLOGY | {"symbols", "join"})
 TABLE = Form("a table", read_table, _CELLS | LAYOUT)
-RECORDS = Form("FASTA or FASTQ", read_records, _BIOLOGY)
+STRINGS = Form("a table of sequences", read_table, TABLE.options | _BIOLOGY | {"symbols"})
+RECORDS = Form("FASTA or FASTQ", read_records, _BIOLOGY | {"encoding"})
 MIDI = Form("MIDI", read_midi, _ALWAYS | {"notes"})
 ARRAY = Form("an array", _read_array, _ALWAYS | {"bins", "vocabulary"})
 
@@ -58,6 +71,11 @@ def recognise(source: Any, given: ReadOptions, remembered: ReadOptions) -> Form:
         return TEXT
     if source.content.startswith(COUNTS_SIGNATURE):
         raise DataError(f"{source.name} holds counts, not sequences: ct.load, fit and count take it")
+    if not given.symbols and MODEL_SIGNATURE.match(source.content):
+        raise DataError(
+            f"{source.name} holds a saved model or classifier, not sequences: ct.load takes it, "
+            f"and {flag('format', 'text')} reads it as data"
+        )
     if source.content[:6] == b"MThd\0\0" or source.suffix in (".mid", ".midi"):
         return MIDI
     if given.given().keys() & LAYOUT or is_parquet(source) or is_spreadsheet(source):
@@ -70,7 +88,8 @@ def recognise(source: Any, given: ReadOptions, remembered: ReadOptions) -> Form:
         return RECORDS
     if is_sample_table(source):
         return TABLE
-    if remembered.format == "text" or remembered.symbols or remembered.join:
+    was_text = remembered.symbols in ("characters", "words") and not remembered.sequence
+    if remembered.format == "text" or was_text or remembered.join:
         return TEXT
     has_rows = "\n" in source.text[: 1 << 22].strip()  # a lone line such as 0,1,1,0 is a sequence
     is_table = source.suffix in (".csv", ".tsv", ".tab") or has_named_columns(source.text, remembered)

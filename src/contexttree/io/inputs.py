@@ -13,7 +13,7 @@ from contexttree.data.alphabet import Alphabet, Symbol
 from contexttree.data.packing import MAX_POSITIONS
 from contexttree.data.sequences import Data, Sequences, as_sequences
 from contexttree.errors import DataError, OptionError
-from contexttree.io.files import DECODED_BYTES, HELD_BYTES, Input, Place
+from contexttree.io.files import DECODED_BYTES, HELD_BYTES, Input, Place, is_file
 from contexttree.io.read import checked_options, read
 from contexttree.io.streaming import Plan, Surprise, tally_files
 from contexttree.runtime import memory
@@ -34,7 +34,7 @@ class Files(Stream):
         self._inputs = [
             Input.of(path)
             for given in paths
-            for path in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
+            for path in (given if isinstance(given, Iterable) and not is_file(given) else [given])
         ]
         if not self._inputs:
             raise OptionError("Files takes one path or more, and was given none")

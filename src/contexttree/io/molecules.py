@@ -72,7 +72,10 @@ def _with_reverse_complements(parsed: Parsed) -> Parsed:
     complement = bytes.maketrans(b"ACGTURYKMBDHVacgturykmbdhv", b"TGCAAYRMKVHDBtgcaayrmkvhdb")
     reverse = np.frombuffer(values[::-1].tobytes().translate(complement), np.uint8)
     tokens = Tokens(np.append(values, reverse), np.append(lengths, lengths[::-1]), meaning)
-    names = (
-        None if parsed.names is None else parsed.names + list(map("{} (reverse)".format, parsed.names[::-1]))
-    )
-    return replace(parsed, tokens=tokens, names=names, description=f"{parsed.description}, both strands")
+    parsed = replace(parsed, tokens=tokens, description=f"{parsed.description}, both strands")
+    if parsed.names is not None:
+        parsed.names = [*parsed.names, *map("{} (reverse)".format, parsed.names[::-1])]
+    for trait in ("labels", "weights", "frequencies"):
+        if (column := getattr(parsed, trait)) is not None:
+            setattr(parsed, trait, np.append(column, column[::-1]))
+    return parsed

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 from contexttree.errors import OptionError, require_choice
 
 Format = Literal["text", "table", "fasta", "fastq", "midi"]
-Symbols = Literal["characters", "words", "bytes"]
+Symbols = Literal["characters", "words", "lines", "bytes"]
 Molecule = Literal["dna", "rna", "protein", "none"]
 Notes = Literal["pitches", "intervals"]
 
@@ -21,10 +21,11 @@ class ReadOptions:
 
     Args:
         format: By default, told from the file's name and content.
+        encoding: Text and tables: such as cp1250. By default, told from the content.
         alphabet: The symbols, in the order of every law. By default those that occur, sorted.
         unknown: What a symbol outside the alphabet is. By default, an error.
         vocabulary: Cap the alphabet at this size: the rarest symbols, and new ones, become <unk>.
-        symbols: Text: what one symbol is. By default a character, or an item of a list like 0,1,1,0.
+        symbols: Text and cells: what one symbol is. By default a character, or an item of a list like 0,1,1,0.
         separator: Text and tables: what stands between two words or cells.
         join: Text: make one sequence of all the lines of a file.
         fold_case: Text and tables: read upper case as lower case.
@@ -32,6 +33,7 @@ class ReadOptions:
         bins: Numbers: how many classes of equal size to cut them into, or the edges between classes.
         columns: Wide table: the columns of a sequence, as FIRST:LAST or A,B,C.
         symbol: Long table or single series: the column of the symbols.
+        sequence: Table: the column whose cells are whole sequences, such as ACGT or A-B-B.
         id: Table: the column that names each sequence.
         order: Long table: the column of numbers or dates that orders the symbols.
         date_format: Long table: how the dates are written, such as %d/%m/%Y.
@@ -46,6 +48,7 @@ class ReadOptions:
     """
 
     format: Format | None = None
+    encoding: str | None = None
     alphabet: Sequence[Any] | None = None
     unknown: Literal["error", "gap"] | None = None
     vocabulary: int | None = None
@@ -57,6 +60,7 @@ class ReadOptions:
     bins: int | Sequence[float] | None = None
     columns: str | Sequence[str] | None = None
     symbol: str | None = None
+    sequence: str | None = None
     id: str | None = None
     order: str | None = None
     date_format: str | None = None
@@ -78,9 +82,24 @@ class ReadOptions:
         }.items():
             if getattr(self, name) is not None:
                 require_choice(name, getattr(self, name), get_args(choices))
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, TypeError, ValueError):
+                raise OptionError(f"encoding must be one such as cp1250, not {self.encoding!r:.40}") from None
         if self.separator is not None and (not isinstance(self.separator, str) or len(self.separator) != 1):
             raise OptionError(f"separator must be one character, not {self.separator!r}")
-        for name in ("symbol", "id", "order", "weight", "frequency", "label", "sheet", "date_format"):
+        for name in (
+            "symbol",
+            "sequence",
+            "id",
+            "order",
+            "weight",
+            "frequency",
+            "label",
+            "sheet",
+            "date_format",
+        ):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, _name(name, value))
         for name in ("columns", "missing"):

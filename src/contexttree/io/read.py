@@ -1,6 +1,6 @@
 """The one path from files and tables into `Sequences`."""
 
-import os
+import codecs
 from dataclasses import fields
 from typing import Any
 
@@ -9,8 +9,8 @@ from contexttree.data.binning import as_numbers, cut, edges_for
 from contexttree.data.sequences import Sequences
 from contexttree.data.summary import Origin
 from contexttree.errors import DataError, OptionError
-from contexttree.io.files import DECODED_BYTES, HELD_BYTES, WORD_BYTES, Document, Input
-from contexttree.io.forms import LAYOUT, TABLE, TEXT, Form, is_sample_table, recognise
+from contexttree.io.files import DECODED_BYTES, HELD_BYTES, WORD_BYTES, Document, Input, is_file, is_utf8
+from contexttree.io.forms import LAYOUT, STRINGS, TABLE, TEXT, Form, is_sample_table, recognise
 from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
 from contexttree.io.spelling import is_number
@@ -30,7 +30,7 @@ def read(source: Any, *more: Any, like: Source | None = None, **options: Any) ->
     """Read sequences from files, compressed or not, or from a data frame.
 
     Args:
-        source: A path, "-" for standard input, a list of paths, a pandas or Polars frame, or an array.
+        source: A path, "-" for standard input, a file object, a list of those, a pandas or Polars frame, or an array.
         more: More paths or frames.
         like: A model. The data is read as its training data was, over its alphabet.
         options: How to read: the fields of `ReadOptions`.
@@ -38,24 +38,29 @@ def read(source: Any, *more: Any, like: Source | None = None, **options: Any) ->
     given, remembered = checked_options(options), ReadOptions(**remembered_options(like))
     is_list = isinstance(source, list | tuple) and len(source) > 0 and all(map(_is_source, source))
     sources = [*(source if is_list else [source]), *more]
-    sources = _load([Input(one) if isinstance(one, str | os.PathLike) else one for one in sources], given)
+    sources = _load([Input(one) if is_file(one) else one for one in sources], given)
+    documents = [one for one in sources if isinstance(one, Document)]
+    _settle_encodings(documents, given, remembered)
 
     form = _common_form(sources, given, remembered)
+    # A new layout replaces the old one whole.
+    has_layout = given.columns or given.symbol or given.sequence or is_sample_table(sources[0])
+    if form is TABLE and (given if has_layout else remembered).sequence:
+        form = STRINGS
     if useless := given.given().keys() - form.options:
         raise OptionError(f"{flag(min(useless))} does not apply to this data, which is read as {form.name}")
-    inherited = form.options - {"format"}
-    if (
-        given.columns or given.symbol or is_sample_table(sources[0])
-    ):  # a new layout replaces the old one whole
-        inherited -= LAYOUT
+    inherited = form.options - {"format"} - (LAYOUT if has_layout else set())
     chosen = {name: value for name, value in remembered.given().items() if name in inherited} | given.given()
-    if form in (TEXT, TABLE) and chosen.get("symbols") != "bytes":
+    if form in (TEXT, TABLE, STRINGS) and chosen.get("symbols") != "bytes":
         held = WORD_BYTES if chosen.get("symbols") == "words" else DECODED_BYTES
-        size = sum(len(one.content) for one in sources if isinstance(one, Document))
+        size = sum(len(one.content) for one in documents)
         memory.require((held - 1) * size, f"reading {size:,} bytes as {form.name}", memory.IN_PIECES)
     parsed = form.reader(sources, settled := ReadOptions(**chosen))
     place = f"{sources[0].name}: " if len(sources) == 1 and isinstance(sources[0], Document) else ""
-    del sources  # as large as the sequences that are about to be made
+    used = {codecs.lookup(one.encoding).name for one in documents if one.encoding}
+    unusual = sorted(name for name in used if not name.startswith(("utf", "ascii", "cp1252")))
+    parsed.description = ", ".join([parsed.description, *unusual])
+    del sources, documents  # as large as the sequences that are about to be made
     try:
         return assemble(parsed, settled)
     except DataError as error:
@@ -90,8 +95,16 @@ def _load(sources: list[Any], options: ReadOptions) -> list[Any]:
     return [Document.load(source, held) if isinstance(source, Input) else source for source in sources]
 
 
+def _settle_encodings(documents: list[Document], given: ReadOptions, remembered: ReadOptions) -> None:
+    """UTF-8, such as a sample is in, overrules the encoding of a model's own data."""
+    for document in documents:
+        document.encoding = document.encoding or given.encoding
+        if remembered.encoding and not document.encoding and not is_utf8(document.content, final=True):
+            document.encoding = remembered.encoding
+
+
 def _is_source(item: Any) -> bool:
-    return isinstance(item, str | os.PathLike) or hasattr(item, "columns")
+    return is_file(item) or hasattr(item, "columns")
 
 
 def _common_form(sources: list[Any], given: ReadOptions, remembered: ReadOptions) -> Form:

@@ -12,6 +12,8 @@ _SAMPLE = 200  # lines that are searched for signs of another form
 
 def find_separator(name: str, lines: list[str], options: ReadOptions) -> str | None:
     """None for characters, and a space for any white space. Text that could be either is refused."""
+    if options.symbols == "lines":
+        return "\n"
     if options.separator or options.symbols == "characters":
         return None if options.symbols == "characters" else options.separator
     text, declared = "\n".join(lines), declared_words(options)
@@ -27,7 +29,7 @@ def find_separator(name: str, lines: list[str], options: ReadOptions) -> str | N
         options.symbols == "words" or options.bins is not None or any(len(word) > 1 for word in declared)
     )
     for mark in candidates:
-        if _is_list(text, mark, letter) or _is_list(text, mark, item):
+        if is_list(text, mark, letter) or is_list(text, mark, item):
             return mark
         # A space that follows no separator is the sign of prose.
         if by_words and (" " in taken or not re.search(f"(?<![{mark}]) ", text)):
@@ -35,17 +37,15 @@ def find_separator(name: str, lines: list[str], options: ReadOptions) -> str | N
     if by_words:
         return "\n" if " " in taken else " "
     if not declared:
-        if text and not text.replace("\n", "").isdigit() and _is_list(text, " ", item):
+        if text and not text.replace("\n", "").isdigit() and is_list(text, " ", item):
             return " "  # a signed or real number on each line
-        if len(lines) > 1 and "NA" in lines and _is_list(text, " ", letter):
+        if len(lines) > 1 and "NA" in lines and is_list(text, " ", letter):
             return " "
-        sample = [line[:10_000].strip() for line in lines[:_SAMPLE]]
-        _refuse_table(name, sample)
-        _refuse_column(name, sample)
+        _refuse_table(name, [line[:10_000].strip() for line in lines[:_SAMPLE]])
     return None
 
 
-def _is_list(text: str, mark: str, item: str) -> bool:
+def is_list(text: str, mark: str, item: str) -> bool:
     """Whether every line is a list of such items. An item may be left out."""
     between = r"[ \t]++" if mark == " " else rf" *+[{mark}] *+"
     cell = rf"(?:(?:{item})(?![^\s{mark}]))?+"
@@ -79,23 +79,3 @@ def _refuse_table(name: str, sample: list[str]) -> None:
                 f"{flag('symbol')} column; or give a {flag('separator')} or "
                 f"{flag('symbols', 'characters')} to read text"
             )
-
-
-def _refuse_column(name: str, sample: list[str]) -> None:
-    """Small numbers of several lengths, or a few words over and over, may be one symbol a line."""
-    distinct = set(sample)
-    is_numbers = (
-        len(sample) >= 10
-        and all(re.fullmatch(r"0|[1-9]\d{0,2}", line) for line in distinct)
-        and len(set(map(len, distinct))) > 1
-    )
-    is_words = (
-        1 < len(distinct) <= len(sample) / 5
-        and all(re.fullmatch(r"[^\W\d]{1,15}", line) for line in distinct)
-        and len(set("".join(distinct))) > max(7, len(distinct))
-    )
-    if is_numbers or is_words:
-        raise DataError(
-            f"a line of {name} such as {max(sample, key=len)!r} could be one symbol or several: "
-            f"give {flag('symbols', 'words')} or {flag('symbols', 'characters')}"
-        )

@@ -1,6 +1,5 @@
 """Count files piece by piece, here or on workers that read their own share."""
 
-import codecs
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby, pairwise
@@ -13,7 +12,7 @@ from contexttree.data.alphabet import Alphabet
 from contexttree.data.sequences import Sequences
 from contexttree.data.summary import Origin
 from contexttree.errors import ContextTreeError, DataError
-from contexttree.io.files import Document, Input
+from contexttree.io.files import Document, Input, is_utf8
 from contexttree.io.forms import RECORDS, TEXT, recognise
 from contexttree.io.molecules import interpret_letters, may_be_dna, recognise_molecule
 from contexttree.io.options import ReadOptions, flag
@@ -21,6 +20,7 @@ from contexttree.io.pieces import Cutter, Piece
 from contexttree.io.read import assemble, read
 from contexttree.io.records import parse_records
 from contexttree.io.spelling import SEPARATORS
+from contexttree.io.states import may_be_states, may_guess_states
 from contexttree.io.text import read_text
 from contexttree.runtime import progress, threads
 
@@ -69,6 +69,9 @@ class Plan(NamedTuple):
         plan = self._replace(settled=replace(self.settled, symbols="characters"))
         if self.given.symbols:
             return plan
+        lines = Document("", head).text.split("\n")[:-1]  # the last may be cut
+        if may_guess_states(self.given) and may_be_states(set(map(str.strip, lines))):
+            return None  # only all the lines tell whether each is one symbol
         if (letters := b"".join(head.split())).isdigit():  # a sign or a point would make numbers of them
             return plan._replace(expected=b"0123456789\r\n")
         if self.given.molecule is None and may_be_dna(letters):
@@ -109,7 +112,7 @@ class Plan(NamedTuple):
                 f"{document.place} holds {chr(others[0])!r}, unlike the first lines: "
                 f"give {flag('symbols', 'characters')}, and for DNA {flag('molecule', 'dna')}"
             )
-        if not _is_utf8(document.content, final=True):
+        if not is_utf8(document.content, final=True):
             raise Surprise(f"{document.place} is not in UTF-8, unlike the first lines")
 
 
@@ -225,7 +228,7 @@ def _reported(results: Iterator[Result], jobs: list[Job], advance: Callable[[int
 
 def _kind_of(head: Document, given: ReadOptions) -> str | None:
     """Which of the forms that can be cut a file has, if any."""
-    if given.symbols != "bytes" and (b"\0" in head.content[:4] or not _is_utf8(head.content, final=False)):
+    if given.symbols != "bytes" and (given.encoding or not is_utf8(head.content, final=False)):
         return None
     if given.symbols != "bytes":  # the head may end inside a character
         head = Document(head.name, head.content.decode(errors="ignore").encode())
@@ -248,10 +251,3 @@ def _whole_lines(head: bytes, kind: str) -> bytes:
     if kind == "characters":
         text = text[: max(map(text.rfind, f"{SEPARATORS} \n")) + 1 or None]
     return text.encode()
-
-
-def _is_utf8(content: bytes | bytearray, final: bool) -> bool:
-    try:
-        return content.isascii() or codecs.getincrementaldecoder("utf-8")().decode(content, final) is not None
-    except UnicodeError:
-        return False

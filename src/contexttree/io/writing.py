@@ -30,7 +30,7 @@ def write_sequence(symbols: np.ndarray, source: Source, as_text: bool = False) -
         return f"{text}\n".encode()
     words = map(str, symbols.tolist())
     spellings = list(map(str, source.alphabet))
-    separator = separator or " "
+    separator = "\n" if kind == "lines" else separator or " "
     if all(word.strip() == word and word.isprintable() and separator not in word for word in spellings):
         return f"{separator.join(words)}\n".encode()
     table = io.StringIO()

@@ -48,7 +48,9 @@ def _wanted(options: ReadOptions) -> set[str]:
     columns = options.columns or []
     if isinstance(columns, str):
         columns = [columns, *re.split("[,:]", columns)]
-    return {fold(name) for name in (options.symbol, options.id, options.order, *columns) if name}
+    return {
+        fold(name) for name in (options.symbol, options.sequence, options.id, options.order, *columns) if name
+    }
 
 
 class _Reading:
@@ -68,6 +70,10 @@ class _Reading:
             self.last_lines.append(reader.line_num)
         filled = [sum(map(bool, row)) for row in self.rows]
         usual = median_high([count for count in filled if count] or [0])
+        if usual == 2:  # pandas and R leave the column of row numbers without a name
+            filled = [
+                2 if len(row) == 2 and row[1] else count for row, count in zip(self.rows, filled, strict=True)
+            ]
         matches = [len(wanted.intersection(map(fold, row))) for row in self.rows]
         # A title lacks the wanted names, or else is a lone cell above wider rows.
         marks = matches if any(matches) else [int(count >= min(usual, 2)) for count in filled]

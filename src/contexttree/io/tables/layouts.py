@@ -1,4 +1,4 @@
-"""Sequences from a table: a row each (wide), a row for each symbol (long), or one column."""
+"""Sequences from a table: a row each (wide), a row for each symbol (long), a cell each, or one column."""
 
 from typing import Any
 
@@ -8,9 +8,10 @@ from contexttree.errors import DataError, OptionError
 from contexttree.io.options import ReadOptions, flag
 from contexttree.io.parsed import Parsed
 from contexttree.io.spelling import is_number, may_guess_na
-from contexttree.io.tables import cells
+from contexttree.io.splitting import with_molecule
+from contexttree.io.tables import cells, strings
 from contexttree.io.tables.loading import open_table
-from contexttree.io.tables.ordering import sort_key, stable_order
+from contexttree.io.tables.ordering import sort_keys, stable_order
 from contexttree.io.tables.table import Table
 
 _TRAITS = {"label": "labels", "weight": "weights", "frequency": "frequencies"}
@@ -20,16 +21,21 @@ _TRAITS = {"label": "labels", "weight": "weights", "frequency": "frequencies"}
 def read_table(sources: list[Any], options: ReadOptions) -> Parsed:
     if options.columns is not None and (options.symbol is not None or options.order is not None):
         raise OptionError("give columns for a wide table, or symbol and order for a long one, not both")
+    if options.sequence and (options.columns or options.symbol or options.order):
+        raise OptionError(f"{flag('sequence')} takes the place of columns, symbol and order: give it alone")
     with open_table(sources, options) as table:
         columns = _sequence_columns(table, options)
         roles = _roles(table, columns, options)
         if not table.size:
             raise DataError(f"the data is empty: {table.name} has no row below its header")
         _refuse_totals(table, columns)
-        is_wide = options.columns is not None and (len(columns) > 1 or bool(roles))
-        parsed = (
-            _wide(table, columns, roles, options) if is_wide else _long(table, columns[0], roles, options)
-        )
+        if options.sequence:
+            parsed = _by_row(strings.split_cells(table, columns[0], options), table, roles, options)
+            parsed = with_molecule(table.name, parsed, options)
+        elif options.columns is not None and (len(columns) > 1 or roles):
+            parsed = _by_row(_wide(table, columns, options), table, roles, options)
+        else:
+            parsed = _long(table, columns[0], roles, options)
         parsed.skipped_rows = sum(part.skipped_rows for part in table.parts)
         return parsed
 
@@ -37,13 +43,14 @@ def read_table(sources: list[Any], options: ReadOptions) -> Parsed:
 def _sequence_columns(table: Table, options: ReadOptions) -> list[int]:
     if options.columns:
         return table.header.select(options.columns)
-    if options.symbol is not None:
-        return [table.header.index(options.symbol)]
+    if (name := options.sequence or options.symbol) is not None:
+        return [table.header.index(name)]
     if len(table.header) == 1:
         return [0]
     raise DataError(
         f"{table.name} has the columns {table.header}. Say which hold the sequences: "
-        f"{flag('columns', 'FIRST:LAST')} for a sequence on each row, or {flag('id')}, {flag('order')} and "
+        f"{flag('columns', 'FIRST:LAST')} for a sequence on each row, {flag('sequence')} for one in each cell, "
+        f"or {flag('id')}, {flag('order')} and "
         f"{flag('symbol')} for a symbol on each row; add {flag('no_header')} if those are not names"
     )
 
@@ -79,8 +86,10 @@ def _refuse_totals(table: Table, columns: list[int]) -> None:
             raise table.fault(last, 0, "this is a row of totals, not of data: delete it")
 
 
-def _wide(table: Table, columns: list[int], roles: dict[str, int], options: ReadOptions) -> Parsed:
+def _wide(table: Table, columns: list[int], options: ReadOptions) -> Parsed:
     tokens, meanings = cells.states(table, columns, options)
+    if len(columns) == 1:
+        strings.refuse_sequences(table, columns[0], meanings, 1, options)
     grid = tokens.values.reshape(-1, len(columns))
     names = [table.header.names[column] for column in columns]
     first, last = names[0], names[-1]
@@ -93,23 +102,29 @@ def _wide(table: Table, columns: list[int], roles: dict[str, int], options: Read
         meanings[:] = [None if meaning == "NA" else meaning for meaning in meanings]
         parsed.description += ", NA as padding"
         parsed.settled["missing"] = ["NA"]
+    return parsed
+
+
+def _by_row(parsed: Parsed, table: Table, roles: dict[str, int], options: ReadOptions) -> Parsed:
+    """With the names and traits of sequences that have a row each."""
     if "id" in roles:
         codes, texts = table.factorize([roles["id"]])
         parsed.names = np.array(texts, object)[codes]
-    _add_traits(parsed, table, roles, np.arange(len(grid)), options)
+    _add_traits(parsed, table, roles, np.arange(table.size), options)
     return parsed
 
 
 def _long(table: Table, column: int, roles: dict[str, int], options: ReadOptions) -> Parsed:
-    tokens, _ = cells.states(table, [column], options)
+    tokens, meanings = cells.states(table, [column], options)
     if "id" in roles:
         owners, names = cells.identities(table, roles["id"])
     else:
         owners, names = np.zeros(len(tokens.values), np.int64), None
-    keys = [owners]
+    lengths, keys = np.bincount(owners), [owners]
+    strings.refuse_sequences(table, column, meanings, lengths.max(), options)
     if options.order is not None:
-        keys.insert(0, sort_key(table, table.header.index(options.order), options.date_format))
-    tokens = tokens._replace(values=tokens.values[stable_order(*keys)], lengths=np.bincount(owners))
+        keys[:0] = sort_keys(table, table.header.index(options.order), options.date_format)
+    tokens = tokens._replace(values=tokens.values[stable_order(*keys)], lengths=lengths)
     description = f"{'long table' if 'id' in roles else 'table'}, column {table.header.names[column]}"
     parsed = Parsed(tokens, description, names=names)
     _add_traits(parsed, table, roles, owners, options)

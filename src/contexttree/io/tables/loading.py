@@ -76,11 +76,16 @@ def _scannable(frame: Any) -> Any:
         kinds = {
             name: str(getattr(kind, "categories", frame[name]).dtype) for name, kind in frame.dtypes.items()
         }
-        return frame.astype(
+        # It would also drop the nanoseconds of a time that has a zone.
+        zoned = {name: frame[name].dt.tz_convert(None) for name in frame.select_dtypes("datetimetz")}
+        return frame.assign(**zoned).astype(
             {name: "string" for name in kinds if kinds[name].startswith(("period", "interval"))}
         )
     if not hasattr(frame, "__arrow_c_stream__"):
         raise DataError(f"cannot read a {type(frame).__name__}: collect it into a data frame first")
+    for series in frame.get_columns() if hasattr(frame, "get_columns") else ():  # and so in Polars
+        if getattr(series.dtype, "time_zone", None):
+            frame = frame.with_columns(series.dt.convert_time_zone("UTC").dt.replace_time_zone(None))
     return _ArrowStream(frame)
 
 

@@ -1,5 +1,6 @@
 """The order column of a long table, which sorts as numbers or dates and never as text."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -16,23 +17,37 @@ _DAYS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%y-%m-%d", "%Y.%m.%d", "%Y-%m", "%Y/%m", "%m/%Y"),
 ]  # fmt: skip
 _TIMES = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
+_MONTHS = {
+    "%m.%Y": r"(0?[1-9]|1[0-2])\.(19|20)\d\d",
+    "%Y.%m": r"(19|20)\d\d\.(0?[1-9]|1[0-2])",
+    "%m.%y": r"(0[1-9]|1[0-2])\.\d\d",
+}
+"""The ways to write a month that are also decimal numbers."""
+_AS_TEXT = "load the column as text"
 _HALF_A_CENTURY = 50 * 365 * 86_400 * 10**6
 _YEAR_1000 = np.datetime64("1000", "us").astype(np.int64)
 
 
-def sort_key(table: Table, column: int, date_format: str | None) -> np.ndarray:
-    """For each row, an integer that sorts as its cell does."""
-    if table.is_numeric(column) or table.kinds[column].startswith(("date", "timestamp", "interval")):
+def sort_keys(table: Table, column: int, date_format: str | None) -> list[np.ndarray]:
+    """Integers for each row that sort as its cell does. The last key decides first."""
+    is_dated = table.kinds[column].startswith(("date", "timestamp", "interval"))
+    if not is_dated and (
+        date_format or not (table.is_numeric(column) or is_number(table.cell(0, column) or "?"))
+    ):
+        if table.is_numeric(column) and "." in (date_format or ""):
+            raise table.fault(0, column, f"as numbers, dates have lost their last zeros: {_AS_TEXT}")
+        return [*_nanoseconds(table, column), _moments(table, column, date_format)]
+    if is_dated or table.is_numeric(column):
         typed = table.fetch(f"c{column}")
         if (is_blank := np.ma.getmaskarray(typed) | (typed.data != typed.data)).any():
             raise table.fault(int(is_blank.argmax()), column, "the order is missing")
-        return _as_integers(typed.data) if typed.dtype.kind in "fu" else typed.data.astype(np.int64)
-    if date_format or not is_number(table.cell(0, column)):
-        return _moments(table, column, date_format)
-    values = numbers(table, column)
-    if 2**53 <= np.abs(values).max() < 2**63:  # a float cannot tell two times in nanoseconds apart
-        return table.fetch(f"{table.text(column)}::BIGINT").data
-    return _as_integers(values)
+        if typed.dtype.kind not in "fu":
+            return [typed.data.astype(np.int64)]
+        values = typed.data
+    elif 2**53 <= np.abs(values := numbers(table, column)).max() < 2**63:
+        return [table.fetch(f"{table.text(column)}::BIGINT").data]  # a float cannot tell nanoseconds apart
+    _refuse_months(table, column, values)
+    return [_as_integers(values)]
 
 
 def stable_order(*keys: np.ndarray) -> np.ndarray:
@@ -59,6 +74,41 @@ def _as_integers(values: np.ndarray) -> np.ndarray:
     if np.abs(values).max() < 2**53 and ((whole := values.astype(np.int64)) == values).all():
         return whole
     return np.unique(values, return_inverse=True)[1]
+
+
+def _refuse_months(table: Table, column: int, values: np.ndarray) -> None:
+    """Unless they sort alike as months and as numbers."""
+    for name, pattern in _MONTHS.items():
+        cell = f"trim({table.text(column)})"
+        if name == "%m.%Y" and table.is_numeric(column):
+            cell = f"printf('%.4f', c{column}::DOUBLE)"  # 1.2020 has become 1.202
+        (first,) = table.database.execute(f"SELECT {cell} FROM t LIMIT 1").fetchone()
+        if (
+            not re.fullmatch(pattern, first)
+            or not table.fetch(f"regexp_full_match({cell}, ?)", [pattern]).all()
+        ):
+            continue
+        if name == "%m.%y" and values.min() >= 10:  # only a leading zero tells these from measurements
+            continue
+        months = table.fetch(f"epoch_us(strptime({cell}, '{name}'))").data
+        ranks = [np.unique(key, return_inverse=True)[1] for key in (months, values)]
+        if (differs := ranks[0] != ranks[1]).any():
+            shown = table.cell(row := int(differs.argmax()), column)
+            advice = f"{f'{_AS_TEXT} and ' * table.is_numeric(column)}give {flag('date_format', name)}"
+            raise table.fault(
+                row,
+                column,
+                f"{shown!r} could be a month or a number, and they sort differently: for months {advice}, "
+                "and for numbers write them as text with five decimals",
+            )
+
+
+def _nanoseconds(table: Table, column: int) -> list[np.ndarray]:
+    """The digits of a time that `_moments` drops, if there are any."""
+    cell = table.text(column)
+    digits = rf"rpad(regexp_extract({cell}, ':\d\d\.\d{{6}}(\d+)', 1), 9, '0')::BIGINT"
+    key = table.fetch(f"CASE WHEN {cell} LIKE '%:__._______%' THEN {digits} ELSE 0 END").data
+    return [key] if key.any() else []
 
 
 def _moments(table: Table, column: int, date_format: str | None) -> np.ndarray:
