@@ -201,3 +201,32 @@ def test_help_and_show_do_not_start_numba(tmp_path, arguments):
     ct.save(ct.fit("aab" * 100), tmp_path / "m.json")
     script = "import sys, contexttree.cli as c; sys.exit(c.main(sys.argv[1:]) or 'numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", script, *arguments.split()], cwd=tmp_path, check=True)
+
+
+def test_the_name_of_the_output_chooses_its_form_or_is_refused(run, tmp_path):
+    run("fit", "--example", "-o", "m.json")
+    for name in ("t.csv", "t.tsv", "t.json"):
+        run("contexts", "m.json", "-o", name)
+    table = (tmp_path / "t.csv").read_bytes()
+    assert (
+        run("contexts", "m.json", "-o", "-")
+        == table
+        == (tmp_path / "t.tsv").read_bytes().replace(b"\t", b",")
+    )
+    assert (tmp_path / "t.json").read_bytes() == run("contexts", "m.json", "--json")
+    for command in (
+        "fit --example -o a.png",
+        "show m.json -o a.jpg",
+        "explain m.json -o a.html",
+        "contexts m.json -o a.xlsx",
+    ):
+        assert "cannot write this result as" in run(*command.split(), fails=True)
+    assert "give -o a name" in run("fit", "--example", "-o", "-", fails=True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["m.json", "t.csv", "t.json", "t.tsv"]
+
+
+def test_an_option_implies_its_method_and_none_is_ignored(run):
+    assert b"CrossValidated(folds=3)" in run("fit", "--folds", "3", stdin=b"aab" * 50)
+    assert b"Context(threshold=4.0)" in run("fit", "--threshold", "4", stdin=b"aab" * 50)
+    assert "takes no groups" in run("path", "--label", "x", fails=True)
+    assert "only once" in run("score", "-", fails=True)

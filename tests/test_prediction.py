@@ -115,3 +115,41 @@ def test_a_melody_is_generated_as_midi(notes, tmp_path, run):
     run("sample", saved, 5, "--past", past, "-o", song)
     assert ct.read(song, like=ct.load(saved))[0].tolist() == expected
     assert run("sample", saved, 5, "--past", past).split() == [b"%d" % note for note in expected]
+
+
+def test_data_in_the_wrong_shape_is_refused_and_not_scored(tmp_path):
+    words = ct.fit(ct.Sequences([["a", "cat", "a", "dog"] * 9], vocabulary=3))
+    for call in (words.log_loss, words.context):
+        with pytest.raises(ct.DataError, match="give a list of words"):
+            call("a cat")
+    bases = ct.fit("ACGT" * 9)
+    with pytest.raises(ct.DataError, match=r"ct\.Sequences"):
+        bases.log_loss(["ACGT", "GGTA"], unknown="gap")
+    with pytest.raises(ct.DataError, match="no symbol of the data"):
+        bases.log_loss("acgt", unknown="gap")
+    (path := tmp_path / "a.txt").write_text("abba")
+    with path.open() as file:
+        for given in (str(path), file):
+            with pytest.raises(ct.DataError, match=r"ct\.read"):
+                ct.fit(given)
+
+
+def test_a_past_follows_the_rule_for_strangers():
+    model = ct.fit("ACGT" * 9)
+    assert model.log_loss("G", past="CXC", unknown="gap") == model.log_loss("G", past=["C", None, "C"])
+    with pytest.raises(ct.DataError, match=r"in the past.*'X' is not in the alphabet {'A', 'C', 'G', 'T'}$"):
+        model.distribution("CX")
+
+
+def test_any_source_predicts():
+    assert np.allclose(slides().predict("10")[:, 1], [24 / 57, 1 / 3])
+    assert slides().log_loss("00110", past="10") == pytest.approx(-math.log2(2 / 45) / 5)
+
+
+def test_a_past_on_the_command_line(run):
+    run("fit", "--example", "-o", "m.json")
+    assert run("predict", "m.json", "ATNA") == run("predict", "m.json", "?A")
+    run("fit", "--method", "bic", "-o", "m.json", stdin=b"to be or " * 50)
+    assert run("predict", "m.json", "to␣") == run("predict", "m.json", "to ")
+    run("fit", "-o", "m.json", stdin=b"-2 2 0 " * 50)
+    assert run("sample", "m.json", 2, "--past", "-2,2") == b"0 -2\n"

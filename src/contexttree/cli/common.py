@@ -47,15 +47,53 @@ class CountFlags:
 
 
 Counting = Annotated[CountFlags | None, Parameter(name="*")]
-Output = Annotated[Path | None, Parameter(alias="-o")]
+Output = Annotated[Path | None, Parameter(alias="-o", allow_leading_hyphen=True)]
+Past = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 Json = Annotated[bool, Parameter(name="--json", help="Print JSON instead of text.")]
 Reading = Annotated[ReadFlags | None, Parameter(name="*", group="Reading the data")]
+
+
+STANDARD_OUTPUT = Path("-")
+_NOT_TEXT = (
+    ".png",
+    ".svg",
+    ".pdf",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".tif",
+    ".tiff",
+    ".eps",
+    ".xlsx",
+    ".xls",
+    ".parquet",
+)
+PAGES = (".html", ".htm")
+
+
+def suffix_of(output: Path | None) -> str:
+    return "" if output is None else output.suffix.lower()
+
+
+def refuse_misnomer(output: Path | None, is_page: bool = False) -> None:
+    """Text or a model under such a name would only look damaged."""
+    if suffix_of(output) in _NOT_TEXT + PAGES * (not is_page):
+        raise OptionError(f"cannot write this result as {suffix_of(output)}: see --help for what -o can make")
+
+
+def require_file(output: Path | None) -> None:
+    """For what `save` writes."""
+    refuse_misnomer(output)
+    if output == STANDARD_OUTPUT:
+        raise OptionError("this is saved to a file, not to standard output: give -o a name")
 
 
 def begin(inputs: Sequence[str], output: Path | None) -> None:
     """Before any work: show progress, and refuse an output that is doomed or would destroy an input."""
     progress.display = TerminalDisplay()
-    if output is None:
+    if list(inputs).count("-") > 1:
+        raise OptionError("standard input can be read only once: name a file for the rest")
+    if output is None or output == STANDARD_OUTPUT:
         return
     if output.is_dir() or not output.resolve().parent.is_dir():
         raise OptionError(
@@ -65,10 +103,11 @@ def begin(inputs: Sequence[str], output: Path | None) -> None:
         raise OptionError(f"{output} is also an input, and would be lost: choose another output")
 
 
-def emit(result: str | bytes, output: Path | None = None) -> None:
+def emit(result: str | bytes, output: Path | None = None, is_page: bool = False) -> None:
     """Write to a file or to standard output, in UTF-8 wherever we run."""
     content = f"{result}\n".encode(errors="backslashreplace") if isinstance(result, str) else result
-    if output is None:
+    refuse_misnomer(output, is_page)
+    if output is None or output == STANDARD_OUTPUT:
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
     else:

@@ -1,9 +1,8 @@
 import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
-from contexttree.cli.common import Counting, Json, Output, Reading
+from contexttree.cli.common import Counting, Json, Output, Reading, refuse_misnomer
 from contexttree.cli.inputs import load_data
 from contexttree.cli.methods import parse_method
-from contexttree.cli.pictures import refuse_picture
 from contexttree.cli.tables import emit_table, facts_about
 
 
@@ -25,7 +24,7 @@ def compare(
         folds: Into how many parts to cut the data. By default 5.
         output: Write the table here, as CSV.
     """
-    refuse_picture(output)
+    refuse_misnomer(output)
     methods = list(map(parse_method, method)) or None
     data, options = load_data(files, output, counting, reading)
     with connect(scheduler) as executor:

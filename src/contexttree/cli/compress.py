@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import IO
 
 import contexttree as ct
-from contexttree.cli.common import Output, begin
+from contexttree.cli.common import STANDARD_OUTPUT, Output, begin
 from contexttree.errors import DataError, OptionError
 from contexttree.io.files import replacing
 
@@ -18,7 +18,7 @@ def compress(file: str = "-", /, *, output: Output = None, force: bool = False) 
         output: Write here instead of to standard output.
         force: Overwrite the output if it exists, or write to a terminal.
     """
-    if output in (None, Path("-")) and sys.stdout.isatty() and not force:
+    if output in (None, STANDARD_OUTPUT) and sys.stdout.isatty() and not force:
         raise OptionError("compressed bytes would garble the terminal: give -o FILE")
     convert(ct.compress_stream, file, output, force)
 
@@ -32,7 +32,7 @@ def convert(job: Callable[[IO[bytes], IO[bytes]], None], file: str, output: Path
 
     if file == "-" and sys.stdin.isatty():
         raise OptionError("give a file, or pipe the data in")
-    output = None if output == Path("-") else output
+    output = None if output == STANDARD_OUTPUT else output
     begin([file], output)
     protect(output)
     with (

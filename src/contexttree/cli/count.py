@@ -2,8 +2,8 @@ from dataclasses import asdict
 
 import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
-from contexttree.cli.common import Counting, Json, Output, Reading, as_json, emit
-from contexttree.cli.inputs import open_data
+from contexttree.cli.common import Counting, Json, Output, Reading, as_json, emit, require_file
+from contexttree.cli.inputs import open_data, refuse_label
 from contexttree.errors import OptionError
 
 
@@ -24,6 +24,8 @@ def count(
     from contexttree.counting.counts import is_limit
     from contexttree.render.summary import describe_alphabet, describe_data, list_facts
 
+    require_file(output)
+    refuse_label(reading)
     with connect(scheduler) as executor:
         data, options = open_data(files, output, counting, reading, executor, is_adding=True)
         if not isinstance(data, ct.Counts):

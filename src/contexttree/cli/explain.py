@@ -2,7 +2,7 @@ from typing import Any
 
 import contexttree as ct
 from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
-from contexttree.cli.inputs import parse_past, read_data
+from contexttree.cli.inputs import parse_past, read_data, refuse_label
 from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.errors import DataError, OptionError
 
@@ -31,6 +31,7 @@ def explain(
     """
     files = [*data, *[str(ct.example())] * example]
     begin([model, *files], output)
+    refuse_label(reading)
     draws, source = wants_picture(output, json), ct.load(model, ct.Source)
     if not isinstance(source, ct.Model):
         raise OptionError(f"{model} holds a source without counts, which was never pruned")

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
-from contexttree.cli.common import Counting, Json, Output, Reading, as_json, begin, emit
+from contexttree.cli.common import Counting, Json, Output, Reading, as_json, begin, emit, require_file
 from contexttree.cli.inputs import open_data
 from contexttree.cli.methods import Choosing
 from contexttree.cli.show import has_colours
@@ -30,6 +30,7 @@ def fit(
     from contexttree.render.summary import describe
     from contexttree.render.words import printable
 
+    require_file(output)
     method = choosing.build() if choosing else None
     models = {}
     with connect(scheduler) as executor:

@@ -9,7 +9,7 @@ from typing import Any
 
 import contexttree as ct
 from contexttree.cli.common import CountFlags, begin
-from contexttree.errors import OptionError
+from contexttree.errors import DataError, OptionError
 from contexttree.io.files import Input
 from contexttree.io.options import ReadOptions, flag
 
@@ -28,6 +28,7 @@ def load_data(
     """The sequences, and the options to count them with. Saved counts, or a large file's, may stand for them."""
     from contexttree.counting.counts import check_options
 
+    refuse_label(reading)
     data, options = open_data(files, output, counting, reading)
     if isinstance(data, ct.Files):
         check_options(options.get("max_depth"), options.get("boundary", "start"))
@@ -68,6 +69,11 @@ def open_data(
     return total, options
 
 
+def refuse_label(reading: ReadOptions | None) -> None:
+    if reading is not None and reading.label:
+        raise OptionError("this command takes no groups: --label is for fit, classify, distance and test")
+
+
 def depth(max_depth: float | None) -> float | None:
     """The flag is a float so that it can be inf."""
     return int(max_depth) if max_depth is not None and max_depth.is_integer() else max_depth
@@ -94,7 +100,7 @@ def parse_past(text: str | None, source: Any) -> Any:
     """Characters where the symbols are such, and otherwise a list separated by commas or spaces."""
     if text is None:
         return None
-    alphabet = source.alphabet
+    alphabet, given = source.alphabet, text
     options = source.fitting.data.origin.options if isinstance(source, ct.Model) else {}
     text = text.lower() if options.get("fold_case") else text
     text = text.upper() if options.get("molecule", "none") != "none" else text
@@ -103,11 +109,23 @@ def parse_past(text: str | None, source: Any) -> Any:
     if alphabet.edges:
         with suppress(ValueError):  # it may name the bins
             return list(map(float, text.replace(",", " ").split()))
-    readings = [list(text)] * alphabet.is_characters + [text.split(), _items(text)]
+    from contexttree.data.alphabet import UNKNOWN_BASES
+    from contexttree.render.words import read_word
+
+    def share_of_strangers(symbols: list[Any]) -> float:
+        return sum(s is not None and alphabet.code(s) is None for s in symbols) / (len(symbols) or 1)
+
+    gaps = set(UNKNOWN_BASES) - set(alphabet) if options.get("molecule") in ("dna", "rna") else ()
+    readings = [[None if s in gaps else s for s in text]] * alphabet.is_characters + [
+        text.split(),
+        _items(text),
+    ]
     # If none is right, the one with the fewest strangers gives the most helpful error.
-    return min(
-        readings, key=lambda symbols: sum(alphabet.code(s) is None for s in symbols) / (len(symbols) or 1)
-    )
+    best = min(readings, key=share_of_strangers)
+    if share_of_strangers(best):
+        with suppress(DataError):  # it may be spelled as the views spell it
+            return alphabet.decode(read_word(alphabet, given))
+    return best
 
 
 def _items(text: str) -> list[str]:

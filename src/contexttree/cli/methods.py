@@ -30,7 +30,8 @@ class MethodFlags:
 
     Args:
         method: One of bic, aic, kt, context, penalized, markov, map, certified, cross-validated, slope and
-            smallest-maximizer. By default bic up to 10 symbols, and cross-validated above.
+            smallest-maximizer. By default bic up to 10 symbols, and cross-validated above; or the first that has
+            the options given.
         scale: bic: multiplies the penalty.
         dimension: bic, cross-validated, slope: what the penalty charges for.
         penalty: penalized: the price of one leaf, in nats.
@@ -66,7 +67,7 @@ class MethodFlags:
         options = {
             name: value for name, value in asdict(self).items() if value is not None and name != ignoring
         }
-        return _build(options.pop("method", "bic"), options) if options else None
+        return _build(options.pop("method", None) or _first_with(options), options) if options else None
 
 
 def parse_method(text: str) -> Any:
@@ -74,6 +75,15 @@ def parse_method(text: str) -> Any:
     name, _, listed = text.partition(":")
     pairs = (option.partition("=")[::2] for option in listed.split(",") if option)
     return _build(name, {key.replace("-", "_"): _parse_value(value) for key, value in pairs})
+
+
+def _first_with(options: dict[str, Any]) -> str:
+    """The method that these options imply. A seed implies none."""
+    wanted = options.keys() - {"rng"}
+    fitting = (
+        name for name, kind in _CLASSES.items() if wanted <= {f.name for f in fields(getattr(ct, kind))}
+    )
+    return next(fitting, "bic")
 
 
 def _parse_value(text: str) -> Any:

@@ -4,13 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import contexttree as ct
+from contexttree.cli.common import suffix_of
 from contexttree.errors import OptionError, needs_extra
 
 _SUFFIXES = (".png", ".svg", ".pdf")
-
-
-def suffix_of(output: Path | None) -> str:
-    return "" if output is None else output.suffix.lower()
 
 
 def wants_picture(output: Path | None, json: bool = False) -> bool:
@@ -23,11 +20,6 @@ def wants_picture(output: Path | None, json: bool = False) -> bool:
         import matplotlib
     matplotlib.use("agg")  # no window, whatever the user's settings
     return True
-
-
-def refuse_picture(output: Path | None) -> None:
-    if suffix_of(output) in _SUFFIXES:
-        raise OptionError(f"this result has no picture to write to {output}: name a .csv file")
 
 
 def emit_picture(picture: Any, output: Path | None) -> None:

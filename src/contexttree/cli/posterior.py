@@ -1,7 +1,6 @@
 import contexttree as ct
-from contexttree.cli.common import Counting, Json, Output, Reading
+from contexttree.cli.common import Counting, Json, Output, Reading, refuse_misnomer
 from contexttree.cli.inputs import load_data
-from contexttree.cli.pictures import refuse_picture
 from contexttree.cli.tables import emit_table, facts_about, spell
 
 
@@ -22,7 +21,7 @@ def posterior(
         beta: The prior probability that a node is a leaf. By default 1 - 2^(1-k).
         output: Write the table here, as CSV.
     """
-    refuse_picture(output)
+    refuse_misnomer(output)
     data, options = load_data(files, output, counting, reading, counts_suffice=True)
     result = ct.posterior(data, beta=beta, **options)
     trees = result.top(top)

@@ -1,10 +1,10 @@
 import contexttree as ct
-from contexttree.cli.common import Json, Output, as_json, begin, emit
+from contexttree.cli.common import Json, Output, Past, as_json, begin, emit
 from contexttree.cli.inputs import parse_past
 
 
 def predict(
-    model: str, /, past: str | None = None, *, top: int = 10, output: Output = None, json: Json = False
+    model: str, /, past: Past = None, *, top: int = 10, output: Output = None, json: Json = False
 ) -> None:
     """Give the likeliest next symbols after a past, and the context that decides them.
 

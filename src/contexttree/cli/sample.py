@@ -3,7 +3,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, as_json, begin, emit
+from contexttree.cli.common import Json, Output, Past, as_json, begin, emit
 from contexttree.cli.inputs import parse_past
 
 
@@ -12,7 +12,7 @@ def sample(
     /,
     n: Annotated[int, Parameter(alias="-n")] = 1000,
     *,
-    past: str | None = None,
+    past: Past = None,
     rng: Annotated[int | None, Parameter(alias="--seed")] = None,
     output: Output = None,
     json: Json = False,

@@ -3,8 +3,8 @@ import sys
 from typing import Literal
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
-from contexttree.cli.inputs import parse_past, read_data
+from contexttree.cli.common import Json, Output, Past, Reading, as_json, begin, emit
+from contexttree.cli.inputs import parse_past, read_data, refuse_label
 from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.cli.tables import emit_table
 from contexttree.errors import OptionError
@@ -19,7 +19,7 @@ def score(
     worst: int | None = None,
     forecast: str | None = None,
     window: int | None = None,
-    past: str | None = None,
+    past: Past = None,
     output: Output = None,
     json: Json = False,
     reading: Reading = None,
@@ -53,10 +53,13 @@ def score(
     ]:
         if is_wrong:
             raise OptionError(message)
-    begin([model, *files], output)
+    begin([model, *(files or ["-"])], output)
+    refuse_label(reading)
     source = ct.load(model, ct.Source)
     data = read_data(files, reading, like=source)
-    result = source.score(data, past=parse_past(past, source))
+    result = source.score(
+        data, past=parse_past(past, source), unknown=(reading and reading.unknown) or "error"
+    )
     if draws:
         emit_picture(ct.plot.surprise(result, window=window), output)
     elif diagnose == "residuals":

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, as_json, begin, emit
+from contexttree.cli.common import PAGES, Json, Output, as_json, begin, emit, suffix_of
 from contexttree.cli.explain import parse_context
 from contexttree.cli.inputs import read_data
-from contexttree.cli.pictures import emit_picture, suffix_of, wants_picture
+from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.errors import OptionError
 
 _OPTIONS = {
@@ -61,7 +61,7 @@ def show(
             else "a tree's picture"
         )
     else:
-        by_suffix = {".html": "a page", ".htm": "a page", ".dot": "a graph", ".gv": "a graph"}
+        by_suffix = {**dict.fromkeys(PAGES, "a page"), ".dot": "a graph", ".gv": "a graph"}
         form = "JSON" if json else by_suffix.get(suffix_of(output), "text")
     given = {"limit": limit, "context": context, "alpha": alpha, "bound": bound, "against": against}
     given |= {"shape": shape or None, "data": data or None}  # type: ignore[dict-item]
@@ -91,7 +91,11 @@ def show(
     elif "picture" in form:
         emit_picture(ct.plot.shape(source) if shape else ct.plot.tree(source, **options), output)
     elif form in ("a page", "a graph"):
-        emit(ct.to_html(source, **options) if form == "a page" else source.to_dot(**options), output)
+        emit(
+            ct.to_html(source, **options) if form == "a page" else source.to_dot(**options),
+            output,
+            form == "a page",
+        )
     elif json:
         emit(
             as_json(report(source, None if alpha is None else source.intervals(alpha, bound or "mixture"))),

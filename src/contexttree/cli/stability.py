@@ -2,10 +2,9 @@ from typing import Literal
 
 import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
-from contexttree.cli.common import Counting, Json, Output, Reading
+from contexttree.cli.common import Counting, Json, Output, Reading, refuse_misnomer
 from contexttree.cli.inputs import load_data
 from contexttree.cli.methods import Choosing
-from contexttree.cli.pictures import refuse_picture
 from contexttree.cli.tables import emit_table, facts_about, spell
 
 
@@ -32,7 +31,7 @@ def stability(
         limit: How many nodes to print. By default 40.
         output: Write every node here, as CSV.
     """
-    refuse_picture(output)
+    refuse_misnomer(output)
     method = choosing.build(ignoring="rng") if choosing else None
     data, options = load_data(files, output, counting, reading)
     options |= {

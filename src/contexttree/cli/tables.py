@@ -4,8 +4,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from contexttree.cli.common import as_json, emit
-from contexttree.cli.pictures import refuse_picture
+from contexttree.cli.common import as_json, emit, refuse_misnomer, suffix_of
 from contexttree.errors import require_whole
 
 
@@ -23,8 +22,8 @@ def emit_table(
     """
     from contexttree.render.summary import list_facts
 
-    refuse_picture(output)
-    if json:
+    refuse_misnomer(output)
+    if json or suffix_of(output) == ".json":
         emit(
             as_json(
                 [
@@ -35,7 +34,10 @@ def emit_table(
             output,
         )
     elif output is not None:
-        emit(table.to_csv().encode(errors="backslashreplace"), output)
+        emit(
+            table.to_csv("\t" if suffix_of(output) == ".tsv" else ",").encode(errors="backslashreplace"),
+            output,
+        )
     else:
         if limit is not None:
             require_whole("limit", limit, 1)

@@ -15,6 +15,8 @@ from contexttree.runtime.threads import map_slices
 
 Unknown = Literal["error", "gap"]
 
+GAP_ADVICE = "; unknown='gap' (--unknown gap) treats such symbols as gaps"
+
 MAX_POSITIONS = 2**32 - 1
 """Symbols plus sequences: the engine holds a position in 32 bits."""
 
@@ -53,8 +55,7 @@ def pack(
     if unknown == "error" and None in found:
         stranger, where = place([code is None for code in found])
         raise DataError(
-            f"{where}: {as_symbol(stranger)!r} is not in the alphabet {alphabet.preview()}; "
-            "unknown='gap' (--unknown gap) treats such symbols as gaps"
+            f"{where}: {as_symbol(stranger)!r} is not in the alphabet {alphabet.preview()}{GAP_ADVICE}"
         )
     table = np.zeros(present[-1] + 1 if len(present) else 0, alphabet.dtype)
     table[present] = [k + 1 if code is None else code for code in found]

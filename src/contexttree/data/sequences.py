@@ -1,6 +1,7 @@
 """Many sequences over one alphabet."""
 
 import copy
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self, get_args
@@ -16,6 +17,8 @@ from contexttree.errors import DataError, OptionError, require_choice, require_w
 
 Data = Any
 """`Sequences`, or anything that `as_sequences` understands."""
+
+_MAKE_SEQUENCES = "use ct.Sequences(strings) to make each a sequence"
 
 
 class Sequences:
@@ -193,6 +196,10 @@ class Sequences:
     ) -> tuple[Alphabet, np.ndarray, np.ndarray]:
         if alphabet is not None and alphabet.other is not None and unknown == "error":
             meaning = tokens.meaning
+            if meaning is chr and len(tokens.values) and not alphabet.is_characters:
+                raise DataError(
+                    "the symbols are words, and a string is read letter by letter: give a list of words"
+                )
             tokens = tokens._replace(meaning=lambda value: alphabet.standing_for(meaning(value)))
         return pack(tokens, alphabet, unknown, self.name)
 
@@ -238,14 +245,28 @@ def as_sequences(
     """A string, a flat list or a 1-D array is one sequence; a list of lists or a 2-D array is many."""
     if isinstance(data, Sequences):
         return data if alphabet is None else data.over(alphabet, unknown)
+    if (
+        alphabet is None
+        and isinstance(data, str)
+        and len(data) < 250
+        and "." in data
+        and os.path.isfile(data)
+    ):  # noqa: PTH113
+        raise DataError(
+            f"{data!r} names a file, and a string is itself a sequence: read the file with ct.read"
+        )
     tokens = data if isinstance(data, Tokens) else tokenize_any(data)
+    if getattr(alphabet, "is_characters", False) and len(tokens.lengths) == 1 and len(tokens.values):
+        first = map(tokens.meaning, tokens.values[:5].tolist())
+        if all(isinstance(item, str) and len(item) > 1 for item in first):
+            raise DataError(f"the symbols are characters, and this is a list of strings: {_MAKE_SEQUENCES}")
     if (edges := getattr(alphabet, "edges", None)) and (numbers := as_numbers(tokens)) is not None:
         tokens, _ = cut(numbers, tokens.lengths, edges)
     sequences = Sequences(tokens, alphabet, unknown=unknown)
     if alphabet is None and len(sequences) == 1 and _looks_like_lines(sequences):
         raise DataError(
             "this is a list of long strings, nearly all different, and each would be one symbol: "
-            "use ct.Sequences(strings) to make each a sequence, or declare an alphabet"
+            f"{_MAKE_SEQUENCES}, or declare an alphabet"
         )
     return sequences
 

@@ -1,5 +1,6 @@
 """Python's containers, flattened to numbers without a Python loop over the symbols."""
 
+import io
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Set
@@ -32,8 +33,10 @@ def materialize(data: Any) -> Any:
         return np.where(np.ma.getmaskarray(data), None, data.data)  # type: ignore[call-overload]
     if isinstance(data, str | bytes | list | tuple):
         return data
-    if isinstance(data, os.PathLike):
-        raise DataError(f"{data} is a path, not a sequence: read it with ct.read, or give ct.Files(path)")
+    if isinstance(data, os.PathLike | io.IOBase):
+        raise DataError(
+            f"{getattr(data, 'name', data)} is a file, not a sequence: read it with ct.read, or give ct.Files(path)"
+        )
     if hasattr(data, "columns"):
         if len(data.columns) == 1:
             return np.asarray(data)[:, 0]

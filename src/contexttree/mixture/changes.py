@@ -38,11 +38,12 @@ class _Scan:
     def __init__(
         self,
         x: Data,
-        max_depth: int,
+        max_depth: int | None,
         beta: float | None,
         boundary: Boundary,
         alphabet: Iterable[Symbol] | None,
     ) -> None:
+        max_depth = DEFAULT_DEPTH if max_depth is None else max_depth
         counts = count(x, max_depth=max_depth, boundary=boundary, alphabet=alphabet)
         if len(counts.data) != 1 or counts.weights is not None or counts.n < 2:
             raise DataError(
@@ -84,7 +85,7 @@ class _Scan:
 def change_point(
     x: Data,
     *,
-    max_depth: int = DEFAULT_DEPTH,
+    max_depth: int | None = None,
     beta: float | None = None,
     boundary: Boundary = "start",
     alphabet: Iterable[Symbol] | None = None,
@@ -98,7 +99,7 @@ def change_points(
     x: Data,
     *,
     max_changes: int = 20,
-    max_depth: int = DEFAULT_DEPTH,
+    max_depth: int | None = None,
     beta: float | None = None,
     boundary: Boundary = "start",
     alphabet: Iterable[Symbol] | None = None,

@@ -20,14 +20,14 @@ class CTW:
 
     Args:
         alphabet: The symbols, in the order of every law.
-        max_depth: The longest context.
+        max_depth: The longest context. By default 10.
         beta: The prior probability that a node is a leaf. None is the default of `posterior`.
     """
 
     def __init__(
-        self, alphabet: Iterable[Symbol], *, max_depth: int = DEFAULT_DEPTH, beta: float | None = 0.5
+        self, alphabet: Iterable[Symbol], *, max_depth: int | None = None, beta: float | None = 0.5
     ) -> None:
-        check_depth(max_depth)
+        check_depth(max_depth := DEFAULT_DEPTH if max_depth is None else max_depth)
         self.alphabet, self.max_depth = Alphabet(alphabet), max_depth
         if not self.alphabet:
             raise OptionError("the alphabet is empty")

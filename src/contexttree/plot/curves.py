@@ -57,6 +57,8 @@ def surprise(score: Score, *, window: int | None = None, ax: Axes | None = None)
         score: What `model.score(data)` returns.
         window: Average over so many positions. By default a hundredth of them, or 1 for up to 100.
     """
+    if not isinstance(score, Score):
+        raise OptionError(f"surprise takes what model.score(data) returns, not a {type(score).__name__}")
     data, bits = score.data, score.surprise
     codes = np.delete(data.codes, data.starts[:-1])
     is_impossible = np.isinf(bits)

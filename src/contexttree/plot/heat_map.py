@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from contexttree.comparing.matrix import Distances
 from contexttree.errors import DataError, require_choice
 from contexttree.plot.canvas import Axes, LineCollection, axes, literal, picture, width_of
 from contexttree.render.colours import INK
@@ -23,11 +24,14 @@ def distances(
     """A square matrix of distances, with its rows and columns in the order of the dendrogram beside it.
 
     Args:
-        matrix: Symmetric, with nothing negative; up to 5,000 rows. An infinite distance is drawn grey.
+        matrix: What `distances` returns, or any symmetric matrix with nothing negative, of up to 5,000 rows.
+            An infinite distance is drawn grey.
         names: One for each row. By default their numbers, from 1.
         linkage: How to join clusters: "average", "weighted", "single" or "complete".
     """
     require_choice("linkage", linkage, ("average", "weighted", "single", "complete"))
+    if isinstance(matrix, Distances):
+        matrix, names = matrix.matrix, matrix.names if names is None else names
     matrix = _checked(matrix)
     size = len(matrix)
     labels = [shorten(str(name), 28) for name in (range(1, size + 1) if names is None else names)]

@@ -25,10 +25,10 @@ class Table(list[dict[str, Any]]):
     def select(self, *names: str) -> "Table":
         return Table({name: row[name] for name in names} for row in self)
 
-    def to_csv(self) -> str:
+    def to_csv(self, separator: str = ",") -> str:
         text = io.StringIO()
         rows = [self[0], *(row.values() for row in self)] if self else []
-        csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+        csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(_inert, row) for row in rows)
         return text.getvalue()
 
     def __str__(self) -> str:

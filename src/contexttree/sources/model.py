@@ -17,7 +17,6 @@ from contexttree.data.tokens import tokenize_any
 from contexttree.errors import OptionError, require_choice, require_level, require_whole
 from contexttree.sources.intervals import Bound, kl_interval, radii
 from contexttree.sources.laws import Laws
-from contexttree.sources.prediction import check_size, likeliest
 from contexttree.sources.source import Source
 from contexttree.sources.tuning import smooth
 from contexttree.trees.count_tree import CountTree
@@ -102,30 +101,6 @@ class Model(Source):
     def smoothed(self) -> Source:
         """The same tree with laws that borrow from shorter contexts, so that nothing is impossible."""
         return self._for_new_data
-
-    def predict(
-        self, x: Data, *, past: Data = None, top: int | None = None, unknown: Unknown = "error"
-    ) -> Any:
-        """The smoothed law at each position, given what precedes it. Many sequences are stacked in order.
-
-        With `top`, two arrays instead: each position's likeliest symbols, falling, and their probabilities.
-        """
-        if top is not None:
-            require_whole("top", top, 1)
-        data, laws = self.encode(x, unknown), self._for_new_data.laws
-        check_size(int(data.lengths.sum()), min(top or self.tree.k, self.tree.k))
-        codes, first = self._continued(data, past)
-        nodes = np.delete(laws.walker.locate(codes, first, max(len(codes), first)), data.starts[1:-1] - 1)
-        if top is None:
-            return laws.dense(nodes)
-        symbols, chances = likeliest(laws, nodes, top)
-        return self.alphabet.array[symbols], chances
-
-    def log_loss(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> float:
-        """Bits a symbol under the smoothed laws. Gaps do not count, and no symbol at all costs 0."""
-        data = self.encode(x, unknown)
-        nats = self._for_new_data.log_probability(data, past=past)
-        return -nats / math.log(2) / data.size if nats else 0.0
 
     def intervals(self, alpha: float = 0.05, bound: Bound = "mixture") -> Mapping[Word, np.ndarray]:
         """For each context, the lower and upper end for each symbol's probability: an array of shape (k, 2).

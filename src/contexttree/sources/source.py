@@ -1,38 +1,34 @@
 """A context tree source: a tree, and the law of the next symbol in each context."""
 
-import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from contexttree.data.alphabet import Alphabet, Marker, Symbol, Word
-from contexttree.data.packing import Unknown
-from contexttree.data.pasts import continued
-from contexttree.data.sequences import Data, Sequences
+from contexttree.data.alphabet import Alphabet, Symbol, Word
+from contexttree.data.sequences import Data
 from contexttree.errors import DataError, ModelError, OptionError, require_whole
 from contexttree.render.contexts import context_table
 from contexttree.render.dot import to_dot
 from contexttree.render.notebook import notebook
 from contexttree.render.summary import describe
 from contexttree.render.table import Table
-from contexttree.render.words import count_of, quote
+from contexttree.render.words import count_of
 from contexttree.runtime import threads
 from contexttree.sources import markov
 from contexttree.sources.continuity import Continuity, continuity
 from contexttree.sources.definition import checked_laws, define_laws, infer_alphabet
 from contexttree.sources.laws import Laws
-from contexttree.sources.prediction import Score, likeliest
-from contexttree.sources.process import Process, Seed, as_generator, checked_length
+from contexttree.sources.predictor import Predictor
+from contexttree.sources.process import Seed, as_generator, checked_length
 from contexttree.sources.sampling import redraw, sample
-from contexttree.sources.stationary import LongRun
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
 from contexttree.trees.word_map import WordMap
 
 
-class Source(Process):
+class Source(Predictor):
     """A Markov chain whose order depends on the past.
 
     Args:
@@ -43,8 +39,6 @@ class Source(Process):
     Wherever a `past` is taken it is the whole history, and none means the start of a sequence. A past
     that is too short to reach a context is answered from the stationary law.
     """
-
-    laws: Laws
 
     def __init__(self, laws: Mapping[Any, Any] | Laws, alphabet: Iterable[Symbol] | None = None) -> None:
         if not isinstance(laws, Mapping | Laws):
@@ -64,10 +58,6 @@ class Source(Process):
         alphabet = Alphabet(range(np.shape(matrix)[-1]) if alphabet is None else alphabet)
         tree, laws = markov.laws_of_chain(matrix, len(alphabet))
         return Source(checked_laws(tree, Rows.from_dense(laws), alphabet), alphabet)
-
-    @property
-    def tree(self) -> Tree:
-        return self.laws.tree
 
     @cached_property
     def contexts(self) -> tuple[Word, ...]:
@@ -97,48 +87,6 @@ class Source(Process):
     def dimension(self) -> int:
         """The number of free parameters."""
         return (self.tree.k - 1) * (self.n_leaves + int(self.tree.is_marker.sum()))
-
-    def context(self, past: Data = None) -> Word:
-        """The part of a past that decides the next symbol's law."""
-        return self.alphabet.decode(self.tree.word(self._node_after(self._past(past))))
-
-    def distribution(self, past: Data = None) -> np.ndarray:
-        """The law of the next symbol, in the order of the alphabet."""
-        node = self._node_after(self._past(past))
-        return self._laws_at(node).dense(np.array([node]))[0]
-
-    def log_probability(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> float:
-        """ln P(x | past). Many sequences are independent, and count by their weights or frequencies."""
-        data = self.encode(x, unknown)
-        if (multiplicities := data.multiplicities()) is None:
-            return math.fsum(self._score(*self._continued(data, past), np.sum))
-        counted = multiplicities > 0
-        return float(self.log_probabilities(data, past=past)[counted] @ multiplicities[counted])
-
-    def log_probabilities(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> np.ndarray:
-        """ln P(sequence | past), for each sequence."""
-        data = self.encode(x, unknown)
-        return np.add.reduceat(
-            np.concatenate([[0.0], *self._score(*self._continued(data, past), np.asarray)]), data.starts[:-1]
-        )
-
-    def score(self, x: Data, *, past: Data = None, unknown: Unknown = "error") -> Score:
-        """Log-loss, perplexity and accuracy: in all, by sequence and by position. A model is smoothed first."""
-        data, source = self.encode(x, unknown), self._for_new_data
-        codes, first = self._continued(data, past)
-        logs = np.concatenate([[0.0], *source._score(codes, first, np.asarray)])[: len(data.codes)]
-        nodes = self.laws.walker.locate(codes, first - 1, len(codes)) if len(codes) else np.empty(0, np.int32)
-        is_short = np.isnan(source.laws.backoff)[nodes] & (data.codes < self.tree.k)
-        return Score(data, source._long_run.filled if is_short.any() else source.laws, nodes, logs)
-
-    def likeliest(self, past: Data = None, top: int = 10) -> list[tuple[Symbol, float]]:
-        """The likeliest next symbols with their probabilities, falling. A model is smoothed first."""
-        require_whole("top", top, 1)
-        node = self._node_after(self._past(past))
-        codes, chances = likeliest(self._for_new_data._laws_at(node), np.array([node]), top)
-        return [
-            (self.alphabet[code], p) for code, p in zip(codes[0].tolist(), chances[0].tolist(), strict=True)
-        ]
 
     def sample(self, n: int, *, past: Data = None, rng: Seed = None, stationary: bool = False) -> np.ndarray:
         """The n symbols that follow the past.
@@ -253,75 +201,8 @@ class Source(Process):
     def _repr_html_(self) -> str:
         return notebook(self)
 
-    @property
-    def _for_new_data(self) -> "Source":
-        return self
-
     def _parts(self) -> tuple[Any, ...]:
         return self.laws, self.alphabet
 
     def _by_word(self, is_key: np.ndarray) -> WordMap[int]:
         return WordMap(self.alphabet, self.tree, is_key, int)
-
-    def _past(self, past: Data) -> np.ndarray:
-        """Its codes, from a marker on."""
-        if past is None:
-            return np.array([self.tree.k], self.alphabet.dtype)
-        symbols = past if isinstance(past, Sequences) else self.alphabet.split(past)
-        if isinstance(symbols, tuple | list) and len(symbols) and isinstance(symbols[0], Marker):
-            codes = self.encode(symbols[1:]).codes.copy()
-            codes[codes == self.tree.k] = self.tree.k + symbols[0].value
-            return codes
-        data = self.encode(symbols)
-        if len(data) != 1:
-            raise DataError(f"a past is one sequence, not {len(data):,}")
-        return data.codes
-
-    def _node_after(self, codes: np.ndarray) -> int:
-        extended = np.append(codes[-self.depth - 1 :], codes[-1:])
-        extended.flags.writeable = False
-        return self.laws.walker.locate(extended, len(extended) - 1, len(extended)).item()
-
-    def _continued(self, data: Sequences, past: Data) -> tuple[np.ndarray, int]:
-        """The codes of the past and the data together, and where the data begins in them."""
-        if past is None:
-            return data.codes, 1
-        if len(data) != 1:
-            raise DataError(f"a past goes before one sequence, not {len(data):,}")
-        before = self._past(past)
-        return continued(before, data), len(before)
-
-    def _score(self, codes: np.ndarray, first: int, reduce: Any) -> list[Any]:
-        """Apply `reduce` to the log-probabilities of each slice of the positions."""
-
-        def score(laws: Laws) -> list[Any]:
-            def work(start: int, stop: int) -> Any:
-                return reduce(laws.log_probabilities(codes, first + start, first + stop))
-
-            return threads.map_slices("scoring", max(len(codes) - first, 0), work)
-
-        results = score(self.laws)
-        if any(np.isnan(result).any() for result in results):  # a past was too short
-            results = score(self._long_run.filled)
-        if any(
-            np.isnan(result).any() for result in results
-        ):  # and never occurs: the data's fault, or the past's
-            logs = self._long_run.filled.log_probabilities(codes, first, len(codes))
-            if first > 1 and np.isnan(logs[fault := np.isfinite(logs).argmin()]):
-                self._laws_at(self._node_after(codes[: first + fault]))
-            results = [reduce(np.nan_to_num(logs, nan=-np.inf, neginf=-np.inf))]
-        return results
-
-    def _laws_at(self, node: int) -> Laws:
-        """Laws that have one for this node."""
-        laws = self._long_run.filled if np.isnan(self.laws.backoff[node]) else self.laws
-        if np.isnan(laws.backoff[node]):
-            past = quote(self.alphabet, self.tree.word(node))
-            raise ModelError(
-                f"the past {past} is too short, and never occurs in the long run: give a longer past"
-            )
-        return laws
-
-    @cached_property
-    def _long_run(self) -> LongRun:
-        return LongRun(self.laws, self.alphabet)
