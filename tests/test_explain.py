@@ -197,7 +197,8 @@ def test_what_cannot_be_weighed(x):
     assert model.explain("1").active is None
     assert "depth limit" in model.explain("1111", x).reason
     assert "never occurs" in ct.fit("aab" * 50).explain("bb", "aab" * 50).reason
-    assert json.loads(json.dumps(model.explain("^", x).to_dict()))["context"] == ["START"]
+    plain = json.loads(json.dumps(model.explain("^", x).to_dict()))
+    assert (plain["context"], plain["after"]) == ([], "start")
     for arguments, message in [
         (["01"], "give its data"),
         (["11111", x], "depth limit"),

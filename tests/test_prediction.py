@@ -96,7 +96,7 @@ def test_predict_and_score_from_the_command(tmp_path, run):
     (text := tmp_path / "train.txt").write_text("the cat sat on the mat\n" * 50)
     run("fit", text, "--symbols", "words", "--method", "bic", "-o", saved := tmp_path / "m.json")
     answer = json.loads(run("predict", saved, "sat on the", "--top", 2, "--json"))
-    assert answer["context"] == "on the"
+    assert answer["context"] == ["on", "the"]
     assert answer["next"][0]["symbol"] == "mat" and len(answer["next"]) == 2
     assert run("sample", saved, 3, "--past", "the cat") == b"sat on the\n"
     text.write_text("the cat sat on the mat\nthe cat sat on the cat\n")
@@ -129,9 +129,9 @@ def test_data_in_the_wrong_shape_is_refused_and_not_scored(tmp_path):
         bases.log_loss("acgt", unknown="gap")
     (path := tmp_path / "a.txt").write_text("abba")
     with path.open() as file:
-        for given in (str(path), file):
+        for named in (str(path), file):
             with pytest.raises(ct.DataError, match=r"ct\.read"):
-                ct.fit(given)
+                ct.fit(named)
 
 
 def test_a_past_follows_the_rule_for_strangers():

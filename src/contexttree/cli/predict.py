@@ -14,18 +14,18 @@ def predict(
         top: How many symbols. By default 10.
         output: Write here instead of to standard output.
     """
+    from contexttree.render.report import plain_word
     from contexttree.render.words import show_symbol, show_word
 
     begin([model], output)
     source = ct.load(model, ct.Source)
     history = parse_past(past, source)
-    context, symbols = source.alphabet.encode(source.context(history)), source.likeliest(history, top)
-    spelled = show_word(source.alphabet, context)
+    context, symbols = source.context(history), source.likeliest(history, top)
     if json:
         emit(
-            as_json({"context": spelled, "next": [{"symbol": s, "probability": p} for s, p in symbols]}),
+            as_json({**plain_word(context), "next": [{"symbol": s, "probability": p} for s, p in symbols]}),
             output,
         )
     else:
         table = ct.Table({"next": show_symbol(symbol), "probability": p} for symbol, p in symbols)
-        emit(f"Context  {spelled}\n\n{table}", output)
+        emit(f"Context  {show_word(source.alphabet, source.alphabet.encode(context))}\n\n{table}", output)

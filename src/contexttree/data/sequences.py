@@ -1,9 +1,10 @@
 """Many sequences over one alphabet."""
 
 import copy
-import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -245,13 +246,7 @@ def as_sequences(
     """A string, a flat list or a 1-D array is one sequence; a list of lists or a 2-D array is many."""
     if isinstance(data, Sequences):
         return data if alphabet is None else data.over(alphabet, unknown)
-    if (
-        alphabet is None
-        and isinstance(data, str)
-        and len(data) < 250
-        and "." in data
-        and os.path.isfile(data)
-    ):  # noqa: PTH113
+    if alphabet is None and isinstance(data, str) and _names_a_file(data):
         raise DataError(
             f"{data!r} names a file, and a string is itself a sequence: read the file with ct.read"
         )
@@ -281,6 +276,12 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The ranges of the given starts and sizes, end to end."""
     ends = np.cumsum(sizes)
     return np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def _names_a_file(text: str) -> bool:
+    with suppress(OSError):
+        return len(text) < 1000 and "." in text and Path(text).is_file()
+    return False
 
 
 def _looks_like_lines(sequence: Sequences) -> bool:

@@ -16,6 +16,7 @@ from contexttree.explanation.verdicts import BIT, REASONS, Reason, Verdicts, wei
 from contexttree.render.cells import COLUMNS
 from contexttree.render.contexts import rows_of, whole
 from contexttree.render.markup import escape
+from contexttree.render.report import plain_word
 from contexttree.render.summary import list_facts
 from contexttree.render.table import Table
 from contexttree.render.view import deepest
@@ -64,11 +65,9 @@ class Explanation:
     _facts: dict[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
-        """For JSON. Markers are written "START" and "GAP"."""
-        plain = {f.name: getattr(self, f.name) for f in fields(self)[:-1]} | {"counts": self.counts.tolist()}
-        for name in ("context", "kept_for", "stopped_at"):
-            plain[name] = plain[name] and [getattr(symbol, "name", symbol) for symbol in plain[name]]
-        return plain
+        """For JSON."""
+        plain = {f.name: getattr(self, f.name) for f in fields(self)[:-1]}
+        return plain | plain_word(self.context) | {"counts": self.counts.tolist()}
 
     def __repr__(self) -> str:
         facts = dict(self._facts)

@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     from contexttree.sources.source import Source
 
 
+def plain_word(word: Word) -> dict[str, Any]:
+    """A context in JSON: its symbols and, as no label is reserved, apart from them any marker."""
+    if word and isinstance(word[0], Marker):
+        return {"context": word[1:], "after": repr(word[0]).lower()}
+    return {"context": word}
+
+
 def report(source: "Source", intervals: Mapping[Word, np.ndarray] | None = None) -> dict[str, Any]:
     tree, alphabet = source.tree, source.alphabet
     facts: dict[str, Any] = {
@@ -32,11 +39,7 @@ def report(source: "Source", intervals: Mapping[Word, np.ndarray] | None = None)
     )
     facts["contexts"] = []
     for node, word, low, high in zip(nodes.tolist(), source.contexts, offsets, offsets[1:], strict=False):
-        is_marked = bool(word) and isinstance(word[0], Marker)
-        entry: dict[str, Any] = {
-            "context": word[is_marked:],
-            **({"after": repr(word[0]).lower()} if is_marked else {}),
-        }
+        entry = plain_word(word)
         if model:
             entry["count"] = int(count) if (count := model.nodes.totals.item(node)).is_integer() else count
         if intervals:

@@ -12,7 +12,7 @@ from contexttree.runtime.jit import helper, kernel, signed
 from contexttree.runtime.threads import slices
 from contexttree.trees.arrays import Arrays
 from contexttree.trees.count_tree import CountTree
-from contexttree.trees.rows import Rows, lower_bound
+from contexttree.trees.rows import Rows, distinct, lower_bound
 from contexttree.trees.tree import Tree
 from contexttree.trees.walk import Walker
 
@@ -67,9 +67,9 @@ class Laws(Arrays):
 
     def lineage(self, nodes: np.ndarray) -> list[np.ndarray]:
         """Last the distinct nodes, before them the parents that they borrow from, and so on."""
-        lineage = [np.unique(nodes)]
+        lineage = [distinct(nodes)]
         while (lenders := self.tree.parent[lineage[-1]][self.backoff[lineage[-1]] > 0]).max(initial=-1) >= 0:
-            lineage.append(np.unique(lenders[lenders >= 0]))
+            lineage.append(distinct(lenders[lenders >= 0]))
         return lineage[::-1]
 
     def dense(self, nodes: np.ndarray) -> np.ndarray:
@@ -97,10 +97,10 @@ class Laws(Arrays):
 
     def spelled_out(self, nodes: np.ndarray, limit: int) -> Rows:
         """Like `explicit` for nodes that repeat, refusing quickly to give more probabilities than the limit."""
-        distinct, of_node = np.unique(nodes, return_inverse=True)
+        each, of_node = np.unique(nodes, return_inverse=True)
         if (size := np.where(self.backoff > 0, self.tree.k, self.rows.sizes)[nodes].sum()) > limit:
             raise ModelError(f"as a Markov chain this has {size:,} transitions, and the limit is {limit:,}")
-        return self.explicit(distinct).take(of_node)
+        return self.explicit(each).take(of_node)
 
     def log_probabilities(self, codes: np.ndarray, start: int, stop: int) -> np.ndarray:
         """Of the symbols at these positions: 0 for a marker, and NaN under a node without a law."""

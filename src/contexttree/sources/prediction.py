@@ -13,7 +13,7 @@ from contexttree.render.contexts import spell, symbol_code, whole
 from contexttree.render.table import Table
 from contexttree.render.words import show_word, spellings
 from contexttree.sources.laws import Laws
-from contexttree.trees.rows import Rows, sum_by_key
+from contexttree.trees.rows import Rows, distinct, sum_by_key
 
 MAX_PROBABILITIES = 500_000_000
 MAX_ROWS = 10_000_000
@@ -30,7 +30,7 @@ def likeliest(laws: Laws, nodes: np.ndarray, top: int) -> tuple[np.ndarray, np.n
     for level in laws.lineage(nodes):
         own = laws.rows.take(level)
         inherited = best[(above.searchsorted(parent[level], "right") - 1).clip(0)]
-        keys = np.union1d(own.keys, np.arange(len(level))[:, None] * k + inherited)
+        keys = distinct(own.keys, np.arange(len(level))[:, None] * k + inherited)
         owners, symbols = np.divmod(keys, k)
         probabilities = laws.at(level[owners], symbols)
         chosen = np.lexsort((-probabilities, owners))[
@@ -130,7 +130,7 @@ class Score:
         events, k, alphabet = self._events, self._laws.tree.k, self.data.alphabet
         reached = np.flatnonzero(events.sizes)
         likely = likeliest(self._laws, reached, 32)[0] + k * reached[:, None]
-        nodes, symbols = np.divmod(np.union1d(events.keys, likely), k)
+        nodes, symbols = np.divmod(distinct(events.keys, likely), k)
         chances = self._laws.at(nodes, symbols).clip(max=1)
         observed, expected = events.at(nodes, symbols), events.totals[nodes] * chances
         with np.errstate(divide="ignore", invalid="ignore"):  # a source may be certain, rightly or not

@@ -116,7 +116,7 @@ class Predictor(Process):
         """Its codes, from a marker on."""
         if past is None:
             return np.array([self.tree.k], self.alphabet.dtype)
-        symbols = past if isinstance(past, Sequences) else self.alphabet.split(past)
+        symbols: Any = past if isinstance(past, Sequences) else self.alphabet.split(past)
         is_marked = isinstance(symbols, tuple | list) and len(symbols) and isinstance(symbols[0], Marker)
         try:
             data = self.encode(symbols[1:] if is_marked else symbols, unknown)
@@ -129,7 +129,7 @@ class Predictor(Process):
         return codes
 
     def _node_after(self, codes: np.ndarray) -> int:
-        extended = np.append(codes[-self.depth - 1 :], codes[-1:])
+        extended = np.append(codes[-self.tree.depth - 1 :], codes[-1:])
         extended.flags.writeable = False
         return self.laws.walker.locate(extended, len(extended) - 1, len(extended)).item()
 

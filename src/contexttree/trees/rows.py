@@ -103,16 +103,22 @@ class Rows(Arrays):
         return matrix
 
 
+def distinct(*parts: np.ndarray) -> np.ndarray:
+    """Ascending. `np.unique` hashes, which is many times slower than this sort."""
+    keys = np.sort(np.concatenate(parts, axis=None))
+    return keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+
+
 def sum_by_key(keys: np.ndarray, values: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     """The distinct keys in order, and the sum of the positive values of each; by default, its count."""
     if keys.max(initial=0) < 4 * len(keys):
         sums = np.bincount(keys, values).astype(float, copy=False)
-        return (distinct := np.flatnonzero(sums)), sums[distinct]
+        return (seen := np.flatnonzero(sums)), sums[seen]
     if values is None:
-        distinct, counts = np.unique(keys, return_counts=True)
-        return distinct, counts.astype(float)
-    distinct, slots = np.unique(keys, return_inverse=True)
-    return distinct, np.bincount(slots, values).astype(float, copy=False)
+        seen, counts = np.unique(keys, return_counts=True)
+        return seen, counts.astype(float)
+    seen, slots = np.unique(keys, return_inverse=True)
+    return seen, np.bincount(slots, values).astype(float, copy=False)
 
 
 @helper
