@@ -137,9 +137,9 @@ class Score:
             residuals = (observed - expected) / np.sqrt(expected * (1 - chances))
         residuals[np.isclose(observed, expected, rtol=1e-12, atol=0)] = 0
         rows = _choose(abs(residuals), worst)
-        distinct, slots = np.unique(nodes[rows], return_inverse=True)
+        each, slots = np.unique(nodes[rows], return_inverse=True)
         return Table.of(
-            context=np.array(spell(alphabet, self._laws.tree, distinct), object)[slots],
+            context=np.array(spell(alphabet, self._laws.tree, each), object)[slots],
             symbol=alphabet.array[symbols[rows]],
             observed=whole(observed[rows]),
             expected=expected[rows],
