@@ -86,7 +86,7 @@ def test_probabilities_follow_bayes_rule():
 )
 def test_a_sequence_without_known_symbols_gets_the_priors(options, priors):
     classifier = ct.classifier(["abab", "", "ccc"], [2, 2, 10], **options)
-    assert classifier.probabilities(["", "xyz"]) == pytest.approx(np.array([priors] * 2))
+    assert classifier.probabilities(["", "xyz", "a"])[:2] == pytest.approx(np.array([priors] * 2))
 
 
 def test_frequencies_are_repeats():
@@ -122,6 +122,25 @@ def test_a_capped_vocabulary_takes_in_new_words():
     assert ct.classifier(data).predict([["x", "y"]]).tolist() == ["rich"]
     with pytest.raises(ct.DataError, match="capped apart"):
         ct.classifier({text: ct.Sequences([text], vocabulary=2) for text in ("aab", "abb")})
+
+
+@pytest.mark.parametrize("vocabulary", [None, 4])
+def test_a_flat_list_of_words_is_one_sequence(vocabulary):
+    careers = [["school", "school", "a"] * 9, ["work", "school", "work"] * 9]
+    data = ct.Sequences(careers, labels=["x", "y"], vocabulary=vocabulary)
+    classifier = ct.classifier(data)
+    for career in (data[1], careers[1], [None, "work", "new", "work"], np.array(careers[1])):
+        assert classifier.predict(career).tolist() == ["y"]
+        assert (classifier.log_likelihoods(career) == classifier.log_likelihoods([career])).all()
+    for text in (["a school a"], "a school a"):
+        with pytest.raises(ct.DataError, match="give each sequence as a list of symbols"):
+            classifier.predict(text)
+
+
+def test_data_without_a_known_symbol_is_refused():
+    for data in ("xyz", ["", "xyz"], [["red", "blue"]], ct.Sequences(["xyz"])):
+        with pytest.raises(ct.DataError, match=r"none of the symbols .* as a string"):
+            trained().probabilities(data)
 
 
 def test_untidy_dna():

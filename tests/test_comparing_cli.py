@@ -118,6 +118,9 @@ def test_careers(run):
             (f"{verb} c.json", "holds a classifier")
             for verb in ("show", "predict", "score", "study", "sample -n 5")
         ),
+        ("test m.json a.fa", "m.json is a saved model"),
+        ("distance m.json a.fa --each-sequence", "m.json is a saved model"),
+        ("distance m.json a.fa --vocabulary 3", "leave out vocabulary"),
         ("distance list.txt prose.txt", "must be read alike"),
         ("test list.txt prose.txt", "must be read alike"),
     ],
@@ -128,3 +131,85 @@ def test_refusals(run, command, message):
     Path("list.txt").write_text("10,20,10,30,10,20\n")
     Path("prose.txt").write_text("some plain words\n")
     assert message in run(*command.split(), fails=True)
+
+
+def apart(run, *arguments, **options):
+    return json.loads(run("distance", *arguments, "--json", **options))["matrix"][0][1]
+
+
+@pytest.mark.parametrize("verb", ["distance", "test", "classify train -o c.json"])
+@pytest.mark.parametrize("pair", ["a.fa lower", "a.fa rna.fa", "upper lower", "rna.fa upper", "masked lower"])
+def test_one_genome_in_two_spellings(run, verb, pair):
+    text = Path(write_reads("a.fa", 0)).read_text()
+    bases = "\n".join(text.split()[1::2])
+    spellings = {"rna.fa": text.replace("T", "U"), "upper": bases, "lower": bases.lower()}
+    for name, content in (spellings | {"masked": bases[:50].lower() + bases[50:]}).items():
+        Path(name).write_text(content)
+    command = *verb.split(), *pair.split()
+    assert "--molecule dna" in run(*command, fails=True)
+    result = json.loads(run(*command, "--molecule", "dna", "--json"))
+    if verb == "distance":
+        assert result["matrix"][0][1] == apart(run, "a.fa", "upper") == 0
+        run("fit", "a.fa", "--method", "bic", "-o", "m.json")
+        assert apart(run, "m.json", pair.split()[1]) == 0
+    elif verb == "test":
+        assert result["p_value"] == 1
+    else:
+        assert ct.load("c.json").alphabet == tuple("ACGT")
+
+
+def test_a_model_of_plain_bases_and_data_in_another_case(run):
+    Path("upper").write_text("ACGGT" * 50)
+    Path("lower").write_text("acggt" * 50)
+    run("fit", "upper", "--method", "bic", "-o", "m.json")
+    assert "--molecule dna" in run("distance", "m.json", "lower", fails=True)
+    assert apart(run, "m.json", "lower", "--molecule", "dna") == 0
+
+
+PROSE = "The cat saw the Dog, and THE dog saw a cat.\n" * 30
+SERIES = " ".join(map(str, np.random.default_rng(0).normal(size=300).cumsum()))
+TABLE = "id,a,b,c\n" + "".join(f"{i},up,{'up' if i % 3 else 'down'},down\n" for i in range(60))
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "new", "plain"),
+    [
+        (PROSE, "--fold-case", PROSE + "Zebra", {"fold_case": True}),
+        (PROSE, "--symbols words", PROSE + "Zebra", {"symbols": "words"}),
+        (PROSE, "--symbols bytes", PROSE + "Zebra", {"symbols": "bytes"}),
+        (PROSE, "--symbols words --vocabulary 4", PROSE + "Zebra " * 99, None),
+        (SERIES, "--bins 3", SERIES + " 99.5" * 99, None),
+        (TABLE, "--columns a:c", TABLE + "61,up,left,up\n", {"columns": "a:c"}),
+        ("10,20,10,30," * 20 + "10", "", "10,20,40," * 20 + "10", {}),
+    ],
+    ids=["case", "words", "bytes", "vocabulary", "bins", "table", "list"],
+)
+def test_data_is_read_as_the_model_was(run, content, flags, new, plain):
+    Path("old").write_text(content)
+    Path("new").write_text(new)
+    method = ct.BIC(dimension="parameters")
+    choice = "--method", "bic", "--dimension", "parameters"
+    run("fit", "old", *flags.split(), *choice, "-o", "m.json")
+    assert apart(run, "m.json", "old", *choice) == 0
+    model = ct.load("m.json")
+    data = ct.read("new", like=model) if plain is None else ct.read("new", **plain)
+    expected = ct.distance(model, data, method=method)
+    assert apart(run, "-", "m.json", *choice, stdin=new.encode()) == pytest.approx(expected)
+    assert expected > 0
+
+
+def test_standard_input_may_be_a_model_and_is_no_file(run):
+    run("fit", write_reads("a.fa", 0), "--method", "bic", "-o", "m.json")
+    for _ in range(2):
+        for name in ("m.json", "a.fa"):
+            assert apart(run, "-", "a.fa", stdin=Path(name).read_bytes()) == 0
+        Path("-").write_text("other")
+
+
+@pytest.mark.parametrize("verb", ["distance", "test --seed 0", "classify train -o c.json"])
+@pytest.mark.parametrize("flags", ["--bins 3", "--symbols words --vocabulary 3"])
+def test_a_pipe_is_read_once(run, verb, flags):
+    Path("a").write_text("1 2 3 4 4 " * 40)
+    Path("b").write_text("4 3 3 2 1 " * 40)
+    command = *verb.split(), *flags.split(), "b"
+    assert run(*command, "a=-", stdin=Path("a").read_bytes()) == run(*command, "a")

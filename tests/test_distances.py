@@ -93,6 +93,42 @@ def test_data_over_different_alphabets(metric):
     assert 0 < ct.distance(a, b, metric) == ct.distance(b, a, metric) == pytest.approx(expected)
 
 
+def test_plain_data_takes_the_bins_or_the_vocabulary_of_a_model():
+    numbers, words = np.random.default_rng(0).normal(size=500), ["the", "cat", "the", "dog", "a"] * 50
+    for raw, data in (numbers, ct.read(numbers, bins=3)), (words, ct.Sequences([words], vocabulary=3)):
+        model = ct.fit(data, ct.BIC())
+        assert ct.distance(model, raw) == ct.distance(raw, data) == 0
+        assert ct.distance(raw[:99], model) == ct.distance(model.encode(raw[:99]), model) > 0
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "advice"),
+    [
+        ((">a\nACGT", ">b\nACGU"), {}, "--molecule"),
+        ((">a\nACGT", "acgt"), {}, "--molecule"),
+        ((">a\nACGT", ">b\nMKVLWEEF"), {}, "--molecule"),
+        (("Abc", "Abc"), {"fold_case": True}, "--fold-case"),
+        (("abc", "abc"), {"symbols": "bytes"}, "--symbols"),
+        (("up,NA,up", "up,NA,up"), {"missing": ["NA"], "separator": ","}, "--missing"),
+    ],
+)
+def test_samples_that_were_read_differently(tmp_path, texts, options, advice):
+    for name, text in zip("ab", texts, strict=True):
+        (tmp_path / name).write_text(text)
+    data = {"a": ct.read(tmp_path / "a", **options)}
+    data["b"] = ct.read(tmp_path / "b", separator=options.get("separator"))
+    models = {name: ct.fit(sample, ct.BIC()) for name, sample in data.items()}
+    calls = [
+        (ct.distances, data),
+        (ct.permutation_test, data),
+        (ct.classifier, data),
+        (ct.Classifier, models),
+    ]
+    for call, items in calls:
+        with pytest.raises(ct.DataError, match=f"read alike.*{advice}"):
+            call(items)
+
+
 def test_jobs_read_their_own_files_in_other_processes(tmp_path):
     for name, x in zip("abc", samples(3), strict=True):
         (tmp_path / name).write_text("".join(map(str, x)))

@@ -10,6 +10,7 @@ import pytest
 from support import slides
 
 import contexttree as ct
+from contexttree.comparing.units import cut_units, pooled
 
 STICKY = ct.Source.from_markov(0.97 * np.eye(3) + 0.01)
 
@@ -79,6 +80,35 @@ def test_the_level(source, shapes):
     )
     assert np.mean(p_values <= 0.05) < 0.1
     assert 0.35 < np.mean(p_values <= 0.5) < 0.62
+
+
+def both_strands(path, reads):
+    path.write_text("".join(f">r\n{''.join(read)}\n" for read in reads))
+    return ct.read(path, both_strands=True)
+
+
+@pytest.mark.parametrize("shape", [(12, 40), (1, 500)])
+def test_the_level_on_both_strands(tmp_path, shape):
+    rng, p_values = np.random.default_rng(0), []
+    for _ in range(200):
+        samples = [both_strands(tmp_path / "a.fa", rng.choice(list("ACGT"), shape)) for _ in range(2)]
+        p_values.append(ct.permutation_test(*samples, permutations=19, rng=rng).p_value)
+    assert np.mean(np.array(p_values) <= 0.05) < 0.09
+
+
+@pytest.mark.parametrize("block", [None, 1, 7])
+def test_a_unit_holds_both_of_its_strands(tmp_path, block):
+    rng = np.random.default_rng(0)
+    reads = [[rng.choice(list("ACGTN"), rng.integers(20, 30)) for _ in range(count)] for count in (6, 9)]
+    groups = {i: both_strands(tmp_path / "a.fa", some) for i, some in enumerate(reads)}
+    units, codes = cut_units(groups, block), pooled(list(groups.values())).codes
+    bases = np.zeros((sum(units.sizes), 6), int)
+    np.add.at(bases, (units.owners.repeat(np.diff(units.starts, append=len(codes))), codes), 1)
+    assert (bases[:, :4] == bases[:, 3::-1]).all()
+    assert block or units.sizes == [6, 9]
+    for broken in (groups[0][:6], groups[0][[0, 0]], ct.Sequences(["ACGG", "ACGG"])):
+        with pytest.raises(ct.DataError, match="sample 1 does not hold each sequence with its reverse"):
+            ct.permutation_test(broken, groups[1])
 
 
 def test_differences_that_cancel_in_the_pool():

@@ -98,3 +98,11 @@ def test_density(data):
 def test_a_lone_string_is_refused(data):
     with pytest.raises(ct.DataError, match="put a single one in a list"):
         ContextTreeClassifier().fit(*data).predict("0110")
+
+
+@pytest.mark.parametrize("method", ["predict", "score_samples"])
+def test_a_flat_list_of_words_is_not_many_samples(method):
+    estimator = ContextTreeClassifier() if method == "predict" else ContextTreeDensity()
+    estimator.fit([["red", "red"], ["blue", "red"]], [0, 1])
+    with pytest.raises(ct.DataError, match="Reshape your data"):
+        getattr(estimator, method)(["red", "blue"])

@@ -8,7 +8,7 @@ import numpy as np
 from contexttree.comparing.classifier import Priors, classifier, default_method
 from contexttree.comparing.inputs import new_data, training_data, with_both_strands
 from contexttree.counting.counts import Boundary
-from contexttree.data.alphabet import Symbol
+from contexttree.data.alphabet import Alphabet, Symbol
 from contexttree.data.packing import Unknown
 from contexttree.data.sequences import Sequences
 from contexttree.errors import DataError, needs_extra
@@ -21,6 +21,8 @@ with needs_extra("sklearn", "contexttree.sklearn"):
     from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 __all__ = ["ContextTreeClassifier", "ContextTreeDensity"]
+
+_RESHAPE = "X must hold many sequences. Reshape your data: put a single one in a list"
 
 
 class _SequenceEstimator(BaseEstimator):
@@ -52,6 +54,11 @@ class _SequenceEstimator(BaseEstimator):
                 raise DataError("every sample weight is zero")
             columns["weights" if (weights != weights.round()).any() else "frequencies"] = weights
         return training_data(_rows(X), self.alphabet, **columns)
+
+    def _new_data(self, X: Any, alphabet: Alphabet) -> Sequences:
+        if len(data := new_data(rows := _rows(X), alphabet, self.unknown)) != len(rows):
+            raise DataError(_RESHAPE)
+        return data
 
 
 class ContextTreeClassifier(ClassifierMixin, _SequenceEstimator):
@@ -108,7 +115,7 @@ class ContextTreeClassifier(ClassifierMixin, _SequenceEstimator):
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.classifier_.log_probabilities(_rows(X), unknown=self.unknown)
+        return self.classifier_.log_probabilities(self._new_data(X, self.classifier_.alphabet))
 
 
 class ContextTreeDensity(DensityMixin, _SequenceEstimator):
@@ -128,9 +135,7 @@ class ContextTreeDensity(DensityMixin, _SequenceEstimator):
     def score_samples(self, X: Any) -> np.ndarray:
         """ln P(sequence | its length) under the smoothed model."""
         check_is_fitted(self)
-        return self.model_.smoothed().log_probabilities(
-            new_data(_rows(X), self.model_.alphabet, self.unknown)
-        )
+        return self.model_.smoothed().log_probabilities(self._new_data(X, self.model_.alphabet))
 
     def score(self, X: Any, y: Any = None) -> float:
         """The total log-probability."""
@@ -151,5 +156,5 @@ def _rows(X: Any) -> Any:
         X = X[:, 0]
     rows = list(X) if isinstance(X, Iterable) and not isinstance(X, str | bytes) else [None]
     if rows and not isinstance(rows[0], Iterable):
-        raise DataError("X must hold many sequences. Reshape your data: put a single one in a list")
+        raise DataError(_RESHAPE)
     return rows

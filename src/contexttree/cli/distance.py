@@ -8,8 +8,7 @@ from cyclopts import Parameter
 import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
 from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
-from contexttree.cli.groups import fit_options, name_files, reader_for
-from contexttree.cli.inputs import read_data
+from contexttree.cli.groups import fit_options, name_files, open_files, read_together, reader_for
 from contexttree.cli.methods import Choosing
 from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.errors import OptionError
@@ -33,7 +32,8 @@ def distance(
     """Measure the distance between every two files, and join them in a tree.
 
     Args:
-        files: Data or saved models, each as FILE or NAME=FILE; or a table with --label.
+        files: Data or saved models, each as FILE or NAME=FILE; or a table with --label. Data is read as the
+            models' own was.
         metric: kl, the default, is the symmetrised KL rate in bits; tree compares the trees alone.
         output: Write the matrix here, as CSV; or draw it, as .png, .svg or .pdf.
         phylip: Write the matrix as PHYLIP, which a name that ends in .phy does too.
@@ -73,19 +73,16 @@ def distance(
 def _items(named: list[tuple[str, str]], each_sequence: bool, reading: Any) -> dict[str, Any]:
     from contexttree.io.model_file import is_saved
 
-    paths = [path for _, path in named]
     if each_sequence:
         if reading is not None and reading.both_strands:
             raise OptionError("--each-sequence would take each strand apart: leave out --both-strands")
-        return {"items": read_data(paths, reading)}
+        return {"items": read_together(named, reading)}
     if reading is not None and reading.label:
-        return {"items": read_data(paths, reading).groups()}
-    if len(paths) < 2:
+        return {"items": read_together(named, reading).groups()}
+    if len(named) < 2:
         raise OptionError("give two files or more, or one with --label or --each-sequence")
-    paths = [
-        path if path == "-" else str(Path(path).absolute()) for path in paths
-    ]  # workers have other folders
-    saved = set(filter(is_saved, paths))
-    read = reader_for([path for path in paths if path not in saved], reading)
-    items = [partial(ct.load, p, ct.Source) if p in saved else partial(read, [p]) for p in paths]
+    files = open_files(named)
+    saved = {index: ct.load(file, ct.Source) for index, file in enumerate(files) if is_saved(file)}
+    read = reader_for(files, reading, list(saved.values()))
+    items = [saved[index] if index in saved else partial(read, file) for index, file in enumerate(files)]
     return {"items": items, "names": [name for name, _ in named]}

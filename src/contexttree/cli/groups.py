@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import contexttree as ct
-from contexttree.cli.inputs import depth, read_data
-from contexttree.errors import OptionError
-from contexttree.io.files import COMPRESSED
-from contexttree.io.options import ReadOptions
+from contexttree.cli.inputs import _read_options, depth, read_data
+from contexttree.errors import DataError, OptionError
+from contexttree.io.files import COMPRESSED, Document, Input
+from contexttree.io.options import ReadOptions, flag
+
+File = Input | Document
 
 
 def name_files(arguments: Sequence[str]) -> list[tuple[str, str]]:
@@ -22,34 +23,69 @@ def name_files(arguments: Sequence[str]) -> list[tuple[str, str]]:
     return [(name or (stems[path] if are_distinct else path), path) for name, path in pairs]
 
 
+def open_files(named: list[tuple[str, str]]) -> list[File]:
+    """Each can be read more than once, and by a worker, so a pipe is held in memory."""
+    inputs = {path: Input(path) for _, path in named}
+    files = {path: Document.load(file) if file.is_pipe else file for path, file in inputs.items()}
+    return [files[path] for _, path in named]
+
+
 def read_groups(named: list[tuple[str, str]], reading: ReadOptions | None) -> Any:
     """With --label, `Sequences` that have labels. Otherwise the data of each name, from all its files."""
-    from contexttree.comparing.distances import require_same_reading
-
-    files = [path for _, path in named]
     if reading is not None and reading.label:
-        return read_data(files, reading)
-    paths = defaultdict(list)
-    for name, path in named:
-        paths[name].append(path)
-    if len(paths) < 2:
+        return read_together(named, reading)
+    if len({name for name, _ in named}) < 2:
         raise OptionError("give a file for each of two groups or more, or a table with --label")
+    groups, files = defaultdict(list), _data_files(named)
+    for (name, _), file in zip(named, files, strict=True):
+        groups[name].append(file)
     read = reader_for(files, reading)
-    groups = {name: read(some) for name, some in paths.items()}
-    require_same_reading({name: data.origin for name, data in groups.items()})
-    return groups
+    return {name: read(*some) for name, some in groups.items()}
 
 
-def reader_for(files: list[str], reading: Any) -> Callable[[list[str]], Any]:
-    """What reads some of these files, with the quantiles or the vocabulary of all of them together."""
-    if not files or reading is None or not ((reading.bins or "").isdecimal() or reading.vocabulary):
-        return partial(read_data, reading=reading)
-    like = ct.fit(read_data(files, reading), ct.BIC(), max_depth=0)
-    return partial(read_data, reading=replace(reading, bins=None, vocabulary=None), like=like)
+def read_together(named: list[tuple[str, str]], reading: ReadOptions | None) -> Any:
+    return ct.read(*_data_files(named), **_read_options(reading)) if named else read_data([], reading)
+
+
+def reader_for(files: list[File], reading: Any, saved: Sequence[Any] = ()) -> Callable[..., Any]:
+    """What reads some of these files: as the saved models' data was, or with the quantiles or vocabulary of all."""
+    options = _read_options(reading)
+    shared = {"vocabulary"} & options.keys() | ({"bins"} if isinstance(options.get("bins"), int) else set())
+    if saved:
+        if shared:
+            raise OptionError(f"data is read as the saved model's was: leave out {flag(min(shared))}")
+        models = [source for source in saved if isinstance(source, ct.Model)]
+        like = max(models, key=lambda model: len(model.fitting.data.origin.options), default=saved[0])
+        return partial(_read_like, like, options)
+    if not shared:
+        return partial(ct.read, **options)
+    like = ct.fit(ct.read(*files, **options), ct.BIC(), max_depth=0)
+    return partial(ct.read, like=like, **options | {"bins": None, "vocabulary": None})
 
 
 def fit_options(choosing: Any, max_depth: float | None, boundary: str | None) -> dict[str, Any]:
     return {"method": choosing and choosing.build(), "max_depth": depth(max_depth), "boundary": boundary}
+
+
+def _data_files(named: list[tuple[str, str]]) -> list[File]:
+    from contexttree.io.model_file import is_saved
+
+    if saved := next(filter(is_saved, files := open_files(named)), None):
+        raise DataError(f"{saved.name} is a saved model, and this takes data")
+    return files
+
+
+def _read_like(like: Any, options: dict[str, Any], file: File) -> Any:
+    """As `score` reads, but new symbols widen the alphabet."""
+    from contexttree.comparing.reading import symbols_option
+
+    try:
+        return ct.read(file, like=like, **options)
+    except DataError:
+        if options.keys() & {"alphabet", "unknown"} or like.alphabet.edges or like.alphabet.other is not None:
+            raise
+    origin = ct.read(file, like=like, unknown="gap", **options).origin
+    return ct.read(file, **{"symbols": symbols_option(origin.format), **origin.options})
 
 
 def _split(argument: str) -> tuple[str, str]:

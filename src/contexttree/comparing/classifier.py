@@ -11,6 +11,7 @@ from contexttree.comparing.alignment import common_alphabet, widened
 from contexttree.comparing.contrast import contrast
 from contexttree.comparing.inputs import new_data, training_data, with_both_strands
 from contexttree.comparing.predictive import Predictive
+from contexttree.comparing.reading import require_same_reading
 from contexttree.counting.counts import Boundary
 from contexttree.data.alphabet import Alphabet, Symbol, as_symbol
 from contexttree.data.packing import Unknown
@@ -35,14 +36,16 @@ class Classifier:
         models: For each class, its model. Labels are strings or integers.
         priors: "uniform", a mapping from the classes, or a list in their order. Only the ratios matter.
 
-    Wherever it takes data, a list of strings is many sequences. A symbol that no class has seen is a gap,
-    unless `unknown="error"`, and a sequence without symbols gets the priors.
+    Wherever it takes data, a list of strings is many sequences, but one if the symbols are words. A symbol that
+    no class has seen is a gap, unless `unknown="error"`. A sequence without known symbols gets the priors, and
+    data without any is refused.
     """
 
     def __init__(self, models: Mapping[Any, Model], priors: Priors = "uniform") -> None:
         if not isinstance(models, Mapping) or not all(isinstance(m, Model) for m in models.values()):
             raise ModelError("Classifier takes a mapping from classes to models: ct.classifier takes data")
         self.classes = _checked_classes(models)
+        require_same_reading(models)
         self.alphabet = common_alphabet(model.alphabet for model in models.values())
         self.models = {
             label: cast(Model, widened(model, self.alphabet))
@@ -158,6 +161,7 @@ def classifier(
         groups = training_data(data, alphabet, **({} if labels is None else {"labels": labels})).groups()
         priors = list(map(_headcount, groups.values())) if priors is None else priors
     priors = _checked_priors(priors, _checked_classes(groups))
+    require_same_reading(groups)
     if both_strands:
         groups = {label: with_both_strands(group) for label, group in groups.items()}
     common = common_alphabet(group.alphabet for group in groups.values())

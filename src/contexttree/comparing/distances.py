@@ -11,10 +11,10 @@ import numpy as np
 from contexttree.comparing.alignment import common_alphabet, widened
 from contexttree.comparing.matrix import Distances, distinct
 from contexttree.comparing.metrics import METRICS, Metric
+from contexttree.comparing.reading import require_same_reading
 from contexttree.counting.counts import Boundary
 from contexttree.data.alphabet import Alphabet, Symbol
 from contexttree.data.sequences import Data, Sequences
-from contexttree.data.summary import Origin
 from contexttree.errors import DataError, OptionError, require_choice
 from contexttree.estimators.fitting import as_counts
 from contexttree.estimators.method import Method
@@ -22,7 +22,6 @@ from contexttree.estimators.penalized import BIC
 from contexttree.runtime import threads
 from contexttree.selection.cross_validation import FEW_SYMBOLS
 from contexttree.selection.fit import fit
-from contexttree.sources.model import Model
 from contexttree.sources.source import Source
 
 MAX_ITEMS = 5_000
@@ -61,21 +60,16 @@ def distances(
         method: By default `BIC()` up to 10 symbols, and above that `BIC(dimension="parameters")`.
         executor: A `concurrent.futures.Executor` or a Dask client.
 
-    The other options are those of `fit`.
+    The other options are those of `fit`. If one item has bins or a vocabulary, plain data is given the same.
     """
     require_choice("metric", metric, METRICS)
     named = _named(items, names)
     alphabet = None if alphabet is None else Alphabet(alphabet)
-    job = partial(_as_source, method, max_depth, boundary, alphabet)
+    closed = next(filter(None, (_closed_alphabet(item) for _, item in named)), None)
+    job = partial(_as_source, method, max_depth, boundary, alphabet, closed)
     is_ready = all(isinstance(item, Source) for _, item in named)
     sources = [item for _, item in named] if is_ready else threads.map_jobs("fitting", job, named, executor)
-    require_same_reading(
-        {
-            name: s.fitting.data.origin
-            for (name, _), s in zip(named, sources, strict=True)
-            if isinstance(s, Model)
-        }
-    )
+    require_same_reading({name: source for (name, _), source in zip(named, sources, strict=True)})
     common = common_alphabet(source.alphabet for source in sources)
     sources = [widened(source, common) for source in sources]
 
@@ -93,16 +87,11 @@ def distances(
     return Distances([name for name, _ in named], matrix, metric)
 
 
-def require_same_reading(origins: Mapping[Any, Origin]) -> None:
-    """Files that are read one by one are also guessed at one by one."""
-    kinds = {
-        origin.format.split(", ")[1]: name
-        for name, origin in origins.items()
-        if origin.format.startswith("text, ")
-    }
-    if len(kinds) > 1:
-        found = " and ".join(f"{name} as {kind}" for kind, name in kinds.items())
-        raise DataError(f"the texts must be read alike, not {found}: say which with symbols (--symbols)")
+def _closed_alphabet(item: Any) -> Alphabet | None:
+    """Bins or a capped vocabulary, which have a symbol for whatever other data holds."""
+    alphabet = getattr(item, "alphabet", None)
+    is_closed = isinstance(alphabet, Alphabet) and (alphabet.edges or alphabet.other is not None)
+    return alphabet if is_closed else None
 
 
 def _named(items: Any, names: Iterable[Any] | None) -> list[tuple[str, Any]]:
@@ -128,11 +117,14 @@ def _as_source(
     max_depth: float | None,
     boundary: Boundary | None,
     alphabet: Alphabet | None,
+    closed: Alphabet | None,
     named: tuple[str, Any],
 ) -> Source:
     name, item = named
     if isinstance(item := item() if callable(item) else item, Source):
         return item
+    if alphabet is None and not _closed_alphabet(item):
+        alphabet = closed
     try:
         counts, max_depth = as_counts(item, max_depth, boundary, alphabet)
         default = BIC() if counts.k <= FEW_SYMBOLS else BIC(dimension="parameters")

@@ -1,6 +1,7 @@
 """What a classifier makes of its input: a list of strings is many sequences, and DNA is DNA in any case."""
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -19,20 +20,30 @@ def training_data(data: Data, alphabet: Iterable[Symbol] | None, **columns: Any)
     if isinstance(data, Sequences):
         data = as_sequences(data, alphabet)
         return rebuilt(data, tokens_of(data), **columns) if columns else data
-    sequences = Sequences(tokens := _tokenize(data), alphabet, **columns)
+    sequences = Sequences(
+        tokens := _tokenize(data, None if alphabet is None else Alphabet(alphabet)), alphabet, **columns
+    )
     if alphabet is None and _is_untidy_dna(sequences):
         return Sequences(_in_capitals(tokens), _DNA, unknown="gap", **columns)
     return sequences
 
 
 def new_data(data: Data, alphabet: Alphabet, unknown: Unknown) -> Sequences:
-    """Over this alphabet. A capped vocabulary has a symbol for strangers, so they are never gaps."""
+    """Over this alphabet, and refused if it knows none of the symbols, as the answer would ignore the data."""
+    sequences = _encoded(data, alphabet, unknown)
+    if not sequences.summary.symbols and sequences.lengths.any():
+        raise _none_known(alphabet)
+    return sequences
+
+
+def _encoded(data: Data, alphabet: Alphabet, unknown: Unknown) -> Sequences:
+    """A capped vocabulary has a symbol for strangers, so they are never gaps."""
     unknown = "error" if alphabet.other is not None else unknown
     if isinstance(data, Sequences):
         if alphabet == _DNA and data.alphabet != _DNA:
             return rebuilt(data, _in_capitals(tokens_of(data)), alphabet=alphabet, unknown=unknown)
         return data.over(alphabet, unknown)
-    tokens = _tokenize(data)
+    tokens = _tokenize(data, alphabet)
     is_text = all(isinstance(symbol, str) and not symbol.isdecimal() for symbol in alphabet)
     if tokens.meaning is int and len(tokens.values) and is_text and not alphabet.edges:
         raise DataError(f"this is bytes or numbers, and the training data was text: {alphabet.preview()}")
@@ -69,12 +80,30 @@ def _columns(data: Sequences) -> dict[str, np.ndarray]:
     return {name: column for name, column in columns.items() if column is not None}
 
 
-def _tokenize(data: Data) -> Tokens:
-    """A lone string is one sequence, as is a flat list of numbers or what `sample` gives."""
+def _tokenize(data: Data, alphabet: Alphabet | None) -> Tokens:
+    """A lone string is one sequence, as is a flat list of numbers or of known words, or what `sample` gives."""
     first = next(iter(data := materialize(data)), "")
+    if alphabet is not None and not alphabet.is_characters and len(data):
+        items = [data] if isinstance(data, str) else data
+        if not any(isinstance(item, Iterable) and not isinstance(item, str) for item in items):
+            words = [item for item in items if isinstance(item, str)]
+            if words and all(alphabet.code(word) is None for word in words):
+                raise _none_known(alphabet)
+            return tokenize([items])
     is_sample = isinstance(data, np.ndarray) and data.ndim == 1 and data.dtype == "U1"
-    is_one = isinstance(data, str | bytes) or is_sample or isinstance(first, int | np.integer)
+    is_one = isinstance(data, str | bytes) or is_sample or isinstance(first, Integral)
     return tokenize([data] if is_one else data)
+
+
+def _none_known(alphabet: Alphabet) -> DataError:
+    example = list(alphabet[:2])
+    how = f"a list of symbols, as in {[example]}"
+    if alphabet.is_characters and all(isinstance(symbol, str) for symbol in example):
+        how = f"a string, as in {[''.join(map(str, example))]}"
+    return DataError(
+        f"the data holds none of the symbols {alphabet.preview()}: give each sequence as {how}, "
+        "or read a file with ct.read(path, like=model)"
+    )
 
 
 def _in_capitals(tokens: Tokens) -> Tokens:

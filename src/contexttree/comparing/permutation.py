@@ -83,7 +83,8 @@ def permutation_test(
     """Test whether two or more samples share one source. A small `p_value` says that they do not.
 
     Args:
-        samples: The data of each, or one mapping from names to data, or one `Sequences` with labels.
+        samples: The data of each, or one mapping from names to data, or one `Sequences` with labels. If they
+            were read with `both_strands`, each sequence or block moves with its reverse complement.
         block: Shuffle blocks of this length. By default whole sequences, which is exact, if each sample has 5 or
             more and their lengths are alike. Otherwise a twentieth of the smallest sample, or up to a fifth
             where the memory is long.
@@ -97,17 +98,17 @@ def permutation_test(
     if block is not None:
         require_whole("block", block, 1)
     generator, groups = as_generator(rng), as_samples(samples)
-    data = pooled(list(groups.values()))
+    data, cut = pooled(list(groups.values())), cut_units(groups, block)
+    sizes, block = cut.sizes, cut.block
     depth = Predictive().default_depth(data.size, len(data.alphabet)) if max_depth is None else max_depth
     counts = Counts(data, depth, "start")
     pool = counts.candidates(Cut(min_count=max(10, _RAREST_SPLIT * counts.n), max_depth=depth))
 
-    sizes, starts, block = cut_units(data, [len(group) for group in groups.values()], block)
     must_split = prune(pool.tree, Predictive().score(pool)).internal
     # How many sequences begin in a block depends on its sample, so there the start contexts are left out.
     is_compared = ~pool.tree.is_marker | (block is None)
     plan = _Plan(
-        pool, must_split, is_compared, tally(counts, pool, starts), np.repeat(np.arange(len(sizes)), sizes)
+        pool, must_split, is_compared, tally(counts, pool, cut), np.repeat(np.arange(len(sizes)), sizes)
     )
 
     gains, observed = _statistic(plan, plan.samples)

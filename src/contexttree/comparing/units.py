@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from contexttree.comparing.alignment import common_alphabet
 from contexttree.comparing.inputs import tokens_of
+from contexttree.comparing.reading import require_same_reading
 from contexttree.counting.counts import Counts
 from contexttree.data.packing import MAX_POSITIONS
 from contexttree.data.sequences import Sequences, as_sequences
@@ -22,6 +22,17 @@ from contexttree.trees.walk import Walker
 _FEWEST = 5  # units in each sample: two such can be dealt in 252 ways
 _BLOCKS = 20  # in the smallest sample
 _MEMORIES = 8  # in a block
+_COMPLEMENTS = str.maketrans("ACGTURYKMBDHV", "TGCAAYRMKVHDB")
+
+
+class Units(NamedTuple):
+    sizes: list[int]
+    """How many each sample has."""
+    starts: np.ndarray
+    """Where each stretch of the pool begins. A unit is one stretch, or the same one on both strands."""
+    owners: np.ndarray
+    """The unit of each stretch."""
+    block: int | None
 
 
 def as_samples(samples: tuple[Any, ...]) -> dict[Any, Sequences]:
@@ -45,6 +56,7 @@ def as_samples(samples: tuple[Any, ...]) -> dict[Any, Sequences]:
         groups[name] = (
             data if (repeats == 1).all() else data[np.arange(len(data)).repeat(repeats.astype(int))]
         )
+    require_same_reading(groups)
     return groups
 
 
@@ -59,33 +71,67 @@ def pooled(groups: list[Sequences]) -> Sequences:
     )
 
 
-def cut_units(
-    data: Sequences, sizes: list[int], block: int | None
-) -> tuple[list[int], np.ndarray, int | None]:
-    """From how many sequences each sample has: how many units, where each begins, and the length of a block."""
-    typical = [np.median(lengths) for lengths in np.split(data.lengths, np.cumsum(sizes)[:-1])]
-    if block is None and min(sizes) >= _FEWEST and max(typical) <= 2 * min(typical):
-        return sizes, data.starts[:-1], None
-    bounds = data.starts[np.cumsum([0, *sizes])]
-    block = block or _block_length(np.split(data.codes, bounds[1:-1]))
-    sizes = [max(round(length / block), 1) for length in np.diff(bounds).tolist()]
-    cuts = map(partial(np.linspace, endpoint=False, dtype=np.int64), bounds, bounds[1:], sizes)
-    return sizes, np.concatenate(list(cuts)), block
+def cut_units(groups: dict[Any, Sequences], block: int | None) -> Units:
+    """The units of the `pooled` samples. A reverse complement is no new evidence, so it goes with its original."""
+    strands = _strands(groups)
+    sequences = [data.starts[: len(data) // strands + 1] for data in groups.values()]
+    typical = [np.median(data.lengths) for data in groups.values()]
+    cuts = [bounds[:-1] for bounds in sequences]
+    if block is not None or min(map(len, cuts)) < _FEWEST or max(typical) > 2 * min(typical):
+        forward = [data.codes[: len(data.codes) // strands] for data in groups.values()]
+        block = block or _block_length(forward)
+        cuts = [
+            np.linspace(0, length, max(round(length / block), 1), endpoint=False, dtype=np.int64)
+            for length in map(len, forward)
+        ]
+    starts, owners, position, unit = [], [], 0, 0
+    for data, some in zip(groups.values(), cuts, strict=True):
+        starts.append(position + some)
+        owners.append(unit + np.arange(len(some)))
+        position, unit = position + len(data.codes), unit + len(some)
+        if strands == 2:  # the symbol at i has its complement i from the end
+            starts.append(position + 1 - np.append(some[1:], len(data.codes) // 2)[::-1])
+            owners.append(owners[-1][::-1])
+    return Units(list(map(len, cuts)), np.concatenate(starts), np.concatenate(owners), block)
 
 
-def tally(counts: Counts, pool: CountTree, starts: np.ndarray) -> Rows:
+def tally(counts: Counts, pool: CountTree, units: Units) -> Rows:
     """For each unit, what it adds to each of the pool's counts, at the deepest node alone."""
     walker, codes, cells = Walker.over(pool.tree), counts.codes, len(pool.counts.values)
 
     def work(start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         counted = np.flatnonzero(codes[start:stop] < pool.k)
         nodes, positions = walker.locate(codes, start, stop)[counted].astype(np.int64), start + counted
-        units = starts.searchsorted(positions, "right") - 1
-        keys = units * cells + pool.counts.find(nodes * pool.k + codes[positions])
+        owners = units.owners[units.starts.searchsorted(positions, "right") - 1]
+        keys = owners * cells + pool.counts.find(nodes * pool.k + codes[positions])
         return sum_by_key(keys, None if counts.weights is None else counts.weights[positions])
 
     parts = threads.map_slices("counting", len(codes), work)
-    return Rows.from_keys(cells, len(starts), *sum_by_key(*map(np.concatenate, zip(*parts, strict=True))))
+    return Rows.from_keys(
+        cells, sum(units.sizes), *sum_by_key(*map(np.concatenate, zip(*parts, strict=True)))
+    )
+
+
+def _strands(groups: dict[Any, Sequences]) -> int:
+    if not any(data.origin.options.get("both_strands") for data in groups.values()):
+        return 1
+    for name, data in groups.items():
+        if not _is_mirrored(data):
+            raise DataError(
+                f"{name} does not hold each sequence with its reverse complement: "
+                "read every sample with both_strands and give it whole, or read none so"
+            )
+    return 2
+
+
+def _is_mirrored(data: Sequences) -> bool:
+    """Whether the second half is the reverse complement of the first, as `read` leaves it."""
+    if len(data) % 2 or (data.lengths != data.lengths[::-1]).any():
+        return False
+    letters, half = [str(symbol).upper().replace("U", "T") for symbol in data.alphabet], len(data.codes) // 2
+    is_pair = np.ones((len(letters) + 2,) * 2, bool)  # a gap or a marker goes with anything
+    is_pair[:-2, :-2] = [[a.translate(_COMPLEMENTS) == b for b in letters] for a in letters]
+    return bool(is_pair[data.codes[1:half], data.codes[:half:-1]].all())
 
 
 def _block_length(samples: list[np.ndarray]) -> int:

@@ -3,15 +3,13 @@
 import json
 import re
 import zlib
-from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from contexttree.errors import ModelError
-from contexttree.io.files import COUNTS_SIGNATURE, Document, Place, replacing
+from contexttree.io.files import COUNTS_SIGNATURE, Document, Input, Place, replacing
 from contexttree.io.rebuilding import rebuild
 from contexttree.io.validation import blaming_the_file, check
 from contexttree.sources.model import Model
@@ -44,13 +42,13 @@ def save(thing: "Source | Classifier | Counts", path: Place) -> None:
     return _write({"classes": thing.classes, "priors": thing.priors.tolist(), "models": models}, path)
 
 
-def load(path: Place, expect: type | None = None) -> Any:
+def load(path: Place | Input | Document, expect: type | None = None) -> Any:
     """Read what `save` wrote. Nothing in the file is run.
 
     Args:
         expect: Refuse anything but this type.
     """
-    document = Document.load(path)
+    document = path if isinstance(path, Document) else Document.load(path)
     if document.content.startswith(COUNTS_SIGNATURE):
         from contexttree.io.counts_file import load_counts
 
@@ -70,15 +68,10 @@ def load(path: Place, expect: type | None = None) -> Any:
     return loaded
 
 
-def is_saved(path: Place) -> bool:
-    """Whether a file begins as those of `save` do. A pipe is never looked at, as that would use it up."""
-    from xopen import xopen
-
-    with suppress(Exception):  # whoever reads the file will say what is wrong with it
-        if Path(path).is_file():
-            with xopen(path, "rb", threads=0) as file:
-                return re.match(rb'\s*\{\s*"format"\s*:\s*"%s"' % FORMAT.encode(), file.read(256)) is not None
-    return False
+def is_saved(file: Input | Document) -> bool:
+    """Whether a file begins as those of `save` do."""
+    head = file.content[:256] if isinstance(file, Document) else file.head(256)
+    return re.match(rb'\s*\{\s*"format"\s*:\s*"%s"' % FORMAT.encode(), head) is not None
 
 
 def _write(body: dict[str, Any], path: Place) -> None:
