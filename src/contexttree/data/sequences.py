@@ -2,7 +2,9 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -16,6 +18,8 @@ from contexttree.errors import DataError, OptionError, require_choice, require_w
 
 Data = Any
 """`Sequences`, or anything that `as_sequences` understands."""
+
+_MAKE_SEQUENCES = "use ct.Sequences(strings) to make each a sequence"
 
 
 class Sequences:
@@ -193,6 +197,10 @@ class Sequences:
     ) -> tuple[Alphabet, np.ndarray, np.ndarray]:
         if alphabet is not None and alphabet.other is not None and unknown == "error":
             meaning = tokens.meaning
+            if meaning is chr and len(tokens.values) and not alphabet.is_characters:
+                raise DataError(
+                    "the symbols are words, and a string is read letter by letter: give a list of words"
+                )
             tokens = tokens._replace(meaning=lambda value: alphabet.standing_for(meaning(value)))
         return pack(tokens, alphabet, unknown, self.name)
 
@@ -238,14 +246,22 @@ def as_sequences(
     """A string, a flat list or a 1-D array is one sequence; a list of lists or a 2-D array is many."""
     if isinstance(data, Sequences):
         return data if alphabet is None else data.over(alphabet, unknown)
+    if alphabet is None and isinstance(data, str) and _names_a_file(data):
+        raise DataError(
+            f"{data!r} names a file, and a string is itself a sequence: read the file with ct.read"
+        )
     tokens = data if isinstance(data, Tokens) else tokenize_any(data)
+    if getattr(alphabet, "is_characters", False) and len(tokens.lengths) == 1 and len(tokens.values):
+        first = map(tokens.meaning, tokens.values[:5].tolist())
+        if all(isinstance(item, str) and len(item) > 1 for item in first):
+            raise DataError(f"the symbols are characters, and this is a list of strings: {_MAKE_SEQUENCES}")
     if (edges := getattr(alphabet, "edges", None)) and (numbers := as_numbers(tokens)) is not None:
         tokens, _ = cut(numbers, tokens.lengths, edges)
     sequences = Sequences(tokens, alphabet, unknown=unknown)
     if alphabet is None and len(sequences) == 1 and _looks_like_lines(sequences):
         raise DataError(
             "this is a list of long strings, nearly all different, and each would be one symbol: "
-            "use ct.Sequences(strings) to make each a sequence, or declare an alphabet"
+            f"{_MAKE_SEQUENCES}, or declare an alphabet"
         )
     return sequences
 
@@ -260,6 +276,12 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The ranges of the given starts and sizes, end to end."""
     ends = np.cumsum(sizes)
     return np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def _names_a_file(text: str) -> bool:
+    with suppress(OSError):
+        return len(text) < 1000 and "." in text and Path(text).is_file()
+    return False
 
 
 def _looks_like_lines(sequence: Sequences) -> bool:
