@@ -138,7 +138,7 @@ def test_a_flat_list_of_words_is_one_sequence(vocabulary):
 
 
 def test_data_without_a_known_symbol_is_refused():
-    for data in ("xyz", ["", "xyz"], [["red", "blue"]], ct.Sequences(["xyz"])):
+    for data in ("xyz", ["", "xyz"], [["red"], ["blue"]], ct.Sequences(["xyz"])):
         with pytest.raises(ct.DataError, match=r"none of the symbols .* as a string"):
             trained().probabilities(data)
 
