@@ -6,7 +6,7 @@ from cyclopts import App, Parameter
 
 import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
-from contexttree.cli.common import Json, Output, ReadFlags, Reading, as_json, begin, emit
+from contexttree.cli.common import Json, Output, ReadFlags, Reading, as_json, begin, emit, require_file
 from contexttree.cli.groups import fit_options, name_files, read_groups
 from contexttree.cli.inputs import read_data
 from contexttree.cli.methods import Choosing
@@ -37,6 +37,7 @@ def train(
         max_depth: The longest context allowed, or inf. By default the method's own limit.
         boundary: start uses every symbol; condition skips the first max-depth of each sequence.
     """
+    require_file(output)
     options = fit_options(choosing, max_depth, boundary)
     chosen, named = _parse_priors(priors), name_files(files)
     begin([path for _, path in named], output)

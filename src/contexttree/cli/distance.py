@@ -63,7 +63,7 @@ def distance(
     else:
         text = result.to_csv().removesuffix("\n") if output else f"{result}\n\n{tree or ''}".rstrip()
     if draws:
-        emit_picture(ct.plot.distances(result.matrix, result.names, linkage=linkage), output)
+        emit_picture(ct.plot.distances(result, linkage=linkage), output)
     elif output or not is_tree_alone:
         emit(text, output)
     if newick:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import contexttree as ct
-from contexttree.cli.inputs import _read_options, depth, read_data
+from contexttree.cli.inputs import depth, read_data, read_options
 from contexttree.errors import DataError, OptionError
 from contexttree.io.files import COMPRESSED, Document, Input
 from contexttree.io.options import ReadOptions, flag
@@ -44,12 +44,12 @@ def read_groups(named: list[tuple[str, str]], reading: ReadOptions | None) -> An
 
 
 def read_together(named: list[tuple[str, str]], reading: ReadOptions | None) -> Any:
-    return ct.read(*_data_files(named), **_read_options(reading)) if named else read_data([], reading)
+    return ct.read(*_data_files(named), **read_options(reading)) if named else read_data([], reading)
 
 
 def reader_for(files: list[File], reading: Any, saved: Sequence[Any] = ()) -> Callable[..., Any]:
     """What reads some of these files: as the saved models' data was, or with the quantiles or vocabulary of all."""
-    options = _read_options(reading)
+    options = read_options(reading)
     shared = {"vocabulary"} & options.keys() | ({"bins"} if isinstance(options.get("bins"), int) else set())
     if saved:
         if shared:

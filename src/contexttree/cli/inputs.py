@@ -15,7 +15,7 @@ from contexttree.io.options import ReadOptions, flag
 
 
 def read_data(files: Sequence[str], reading: ReadOptions | None, like: Any = None) -> Any:
-    return ct.read(_or_standard_input(files), like=like, **_read_options(reading))
+    return ct.read(_or_standard_input(files), like=like, **read_options(reading))
 
 
 def load_data(
@@ -57,14 +57,14 @@ def open_data(
     unread = [source for source in inputs if source not in saved]
     begin([source.name for source in unread], output)
     if not saved:
-        return ct.Files(unread, **_read_options(reading)), options
-    if not unread and (useless := _read_options(reading)):
+        return ct.Files(unread, **read_options(reading)), options
+    if not unread and (useless := read_options(reading)):
         raise OptionError(f"{flag(min(useless))} does not apply to saved counts")
     total = load_counts(saved[0])
     for source in saved[1:]:
         total += load_counts(source)
     if unread:  # they are read and counted as the saved ones were
-        new = ct.Files(unread, **total.summary.origin.options | _read_options(reading))
+        new = ct.Files(unread, **total.summary.origin.options | read_options(reading))
         total += ct.count(new, max_depth=total.max_depth, boundary=total.boundary, executor=executor)
     return total, options
 
@@ -85,7 +85,7 @@ def _or_standard_input(files: Sequence[str]) -> list[str]:
     return list(files) or ["-"]
 
 
-def _read_options(reading: ReadOptions | None) -> dict[str, Any]:
+def read_options(reading: ReadOptions | None) -> dict[str, Any]:
     options = (reading or ReadOptions()).given()
     if "," in options.get("alphabet", ""):
         options["alphabet"] = _items(options["alphabet"])
