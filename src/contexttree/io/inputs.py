@@ -13,7 +13,7 @@ from contexttree.data.alphabet import Alphabet, Symbol
 from contexttree.data.packing import MAX_POSITIONS
 from contexttree.data.sequences import Data, Sequences, as_sequences
 from contexttree.errors import DataError, OptionError
-from contexttree.io.files import DECODED_BYTES, HELD_BYTES, Input, Place, is_file
+from contexttree.io.files import DECODED_BYTES, HELD_BYTES, Input, is_file
 from contexttree.io.read import checked_options, read
 from contexttree.io.streaming import Plan, Surprise, tally_files
 from contexttree.runtime import memory
@@ -26,11 +26,11 @@ class Files(Stream):
     """Files for `count` or `fit` to read: in pieces, given a `max_depth`, and on an executor's workers.
 
     Args:
-        paths: Each is a path, "-" for standard input, or many paths.
+        paths: Each is a path, "-" for standard input, a file object, or many of those.
         options: How to read: those of `read`.
     """
 
-    def __init__(self, *paths: Place | Iterable[Place | Input], **options: Any) -> None:
+    def __init__(self, *paths: Any, **options: Any) -> None:
         self._inputs = [
             Input.of(path)
             for given in paths

@@ -57,8 +57,10 @@ def read(source: Any, *more: Any, like: Source | None = None, **options: Any) ->
         memory.require((held - 1) * size, f"reading {size:,} bytes as {form.name}", memory.IN_PIECES)
     parsed = form.reader(sources, settled := ReadOptions(**chosen))
     place = f"{sources[0].name}: " if len(sources) == 1 and isinstance(sources[0], Document) else ""
-    used = {codecs.lookup(one.encoding).name for one in documents if one.encoding}
-    unusual = sorted(name for name in used if not name.startswith(("utf", "ascii", "cp1252")))
+    used = {
+        codecs.lookup(one.encoding).name for one in documents if one.encoding and not one.content.isascii()
+    }
+    unusual = sorted(name for name in used if not name.startswith("utf"))
     parsed.description = ", ".join([parsed.description, *unusual])
     del sources, documents  # as large as the sequences that are about to be made
     try:
