@@ -215,8 +215,6 @@ RUSSIAN = "Все счастливые семьи похожи друг на д�
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        (RUSSIAN, "cp1251"),
-        (RUSSIAN, "koi8-r"),
         ("今天天气很好，我们一起去公园散步，然后回家吃饭。", "gbk"),
         ("今日は天気がいいので、公園へ散歩に行きましょう。", "cp932"),
         *(
@@ -231,7 +229,7 @@ def test_the_encoding_is_told(read, text, encoding):
 
 
 def test_an_encoding_is_given_shown_and_remembered(read):
-    assert read(RUSSIAN.encode("cp1251")).origin.format.endswith(", cp1251")
+    assert read(RUSSIAN.encode("cp1251"), encoding="cp1251").origin.format.endswith(", cp1251")
     model = ct.fit(read("łódź".encode("cp1250"), encoding="cp1250"))
     for encoding in ("cp1250", "utf-8"):
         assert "".join(read("łó".encode(encoding), like=model)[0]) == "łó"

@@ -32,8 +32,8 @@ MODEL_SIGNATURE = re.compile(rb'\s*\{\s*"format"\s*:\s*"contexttree"')
 _CHUNK = 1 << 22
 _SIGNATURES = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")
 COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
-_WESTERN = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_OTHER_SCRIPTS = ["cp1251", "koi8-r", "cp1253", "gb18030", "big5", "cp932", "euc-jp", "cp949"]
+# More one-byte encodings would win over some short cp1252 files.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 gb18030 big5 cp932 euc-jp cp949"
 
 
 class FileError(OSError, DataError):
@@ -199,11 +199,11 @@ class Document:
         import chardet
 
         if self.encoding is None:
-            # Other scripts come in runs of high bytes. Offered always, they win over some short cp1252 files.
-            has_runs = not self.content.isascii() and re.search(rb"[\x80-\xff]{3}", self.content)
-            candidates, size = _WESTERN + _OTHER_SCRIPTS * bool(has_runs), len(self.content) + 1
             guess = chardet.detect(
-                self.content, max_bytes=size, include_encodings=candidates, compat_names=False
+                self.content,
+                max_bytes=len(self.content) + 1,
+                include_encodings=_ENCODINGS.split(),
+                compat_names=False,
             )
             self.encoding = guess["encoding"]
         try:

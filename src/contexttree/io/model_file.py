@@ -1,7 +1,6 @@
 """Models, sources and classifiers as versioned JSON."""
 
 import json
-import re
 import zlib
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from contexttree.errors import ModelError
-from contexttree.io.files import COUNTS_SIGNATURE, Document, Input, Place, replacing
+from contexttree.io.files import COUNTS_SIGNATURE, MODEL_SIGNATURE, Document, Input, Place, replacing
 from contexttree.io.rebuilding import rebuild
 from contexttree.io.validation import blaming_the_file, check
 from contexttree.sources.model import Model
@@ -71,7 +70,7 @@ def load(path: Place | Input | Document, expect: type | None = None) -> Any:
 def is_saved(file: Input | Document) -> bool:
     """Whether a file begins as those of `save` do."""
     head = file.content[:256] if isinstance(file, Document) else file.head(256)
-    return re.match(rb'\s*\{\s*"format"\s*:\s*"%s"' % FORMAT.encode(), head) is not None
+    return MODEL_SIGNATURE.match(head) is not None
 
 
 def _write(body: dict[str, Any], path: Place) -> None:
