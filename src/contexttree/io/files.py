@@ -32,8 +32,8 @@ MODEL_SIGNATURE = re.compile(rb'\s*\{\s*"format"\s*:\s*"contexttree"')
 _CHUNK = 1 << 22
 _SIGNATURES = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")
 COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
-# More one-byte encodings would win over some short cp1252 files.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 gb18030 big5 cp932 euc-jp cp949"
+# Any more would win over some short cp1252 files.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 gb18030 euc-jp"
 
 
 class FileError(OSError, DataError):
