@@ -41,7 +41,7 @@ def path(name, x, dimension):
     floor = ct.fit(x, ct.CrossValidated()).fitting.details["min_scale"]
     single = best(lambda: ct.fit(x, ct.BIC(floor, dimension)), 2)
     validated = best(lambda: ct.fit(x, ct.CrossValidated()), 1)
-    row(f"{name}, five folds", validated, f"one fit at their floor, {floor}", single, "0.1x")
+    row(f"{name}, five folds", validated, f"one fit at their floor, {floor:.2g}", single, "0.1x")
 
 
 def analyses():

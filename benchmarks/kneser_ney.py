@@ -13,10 +13,10 @@ def context_numbers(x, starts, order):
     return numbers
 
 
-def kneser_ney(x, k, is_training, contexts, modified=False):
+def kneser_ney(x, k, is_training, contexts, discount=None):
     """Held-out bits a symbol, and the number of contexts, with the memory of the last of `contexts`.
 
-    The discount is 0.75. `modified` estimates three for each level, as Chen and Goodman do.
+    Without a discount it is modified Kneser–Ney, which estimates three for each level.
     """
     p, size = np.full((~is_training).sum(), 1 / k), 0
     for level, longer in zip(contexts, [*contexts[1:], None], strict=True):
@@ -24,8 +24,8 @@ def kneser_ney(x, k, is_training, contexts, modified=False):
         if longer is not None:  # count the distinct extensions instead
             keys = keys[np.unique((longer * k + x)[is_training], return_index=True)[1]]
         keys, counts = np.unique(keys, return_counts=True)
-        discounts = np.full(len(counts), 0.75)
-        if modified:
+        discounts = np.full(len(counts), discount)
+        if discount is None:
             n, c = np.maximum(np.bincount(counts, minlength=5), 1), np.minimum(counts, 3)
             y = n[1] / (n[1] + 2 * n[2])
             discounts = np.clip(c - (c + 1) * y * n[c + 1] / n[c], 0.05, c)

@@ -29,9 +29,11 @@ def against_kneser_ney(name, x, orders):
     ours = model.log_loss(x[cut:], past=x[:cut])
     positions = np.arange(len(x))
     contexts, cells = context_numbers(x, positions == 0, max(orders)), []
-    for modified in (False, True):
+    for discounts in ([0.8, 0.9], [None]):
         (bits, size), order = min(
-            (kneser_ney(x, k, positions < cut, contexts[: r + 1], modified), r) for r in orders
+            (kneser_ney(x, k, positions < cut, contexts[: r + 1], discount), r)
+            for r in orders
+            for discount in discounts
         )
         cells.append(f"{bits:.3f} ({order}; {size:,})")
     print(

@@ -21,6 +21,8 @@ from contexttree.trees.tree import Tree
 MAX_CELLS = 1 << 22
 """In the deepest level. A larger table would leave the processor's cache."""
 
+_SEARCH_CELLS = 1 << 14  # starting a search below the table costs as much as so many more cells
+
 BLOCK = 1 << 12
 
 _CHUNK = 1 << 26  # positions that are sent to a worker at once
@@ -43,7 +45,8 @@ class Shape(NamedTuple):
     @classmethod
     def choose(cls, k: int, positions: int, max_depth: float, skip: int, samples: int) -> "Shape":
         depth, span = 0, positions // samples
-        while k > 1 and depth < max_depth and k ** (depth + 2) <= min(2 * span, MAX_CELLS):
+        room = min(2 * span + min(2 * span, _SEARCH_CELLS // samples), MAX_CELLS)
+        while k > 1 and depth < max_depth and k ** (depth + 2) <= room:
             depth += 1
         return cls.of(k, depth, skip, samples, span)
 

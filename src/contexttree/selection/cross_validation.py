@@ -64,7 +64,9 @@ class CrossValidated(Method):
             )
 
         def judge() -> Verdict:
-            changes = each(lambda fold: fold.changes(smoothing, _RENT / len(parts)), assessed)
+            changes.extend(
+                each(lambda fold: fold.changes(smoothing, _RENT / len(parts)), assessed[len(changes) :])
+            )
             return _best_scale([fold.scales for fold in assessed], changes, floor)
 
         # The first folds find how low to look, which spares the others the floors that are too high.
@@ -75,6 +77,7 @@ class CrossValidated(Method):
             floor = path.lowest_scale(most)
             assessed = list(filter(None, each(assess, parts[:_SCOUTS])))
             smoothing = _tuned(assessed, floor, smoothing)
+            changes: list[np.ndarray] = []
             if is_last or judge().has_risen:
                 assessed += filter(None, each(assess, parts[_SCOUTS:]))
                 scale, saving, has_risen = judge()
@@ -130,8 +133,8 @@ class Assessment:
         A node's law as a leaf, and its law as a parent, are the same in every tree that holds it.
         """
         counted, held = self.nodes.bare(), self.held.counts.bare()
-        tree, as_parent = counted.tree, Smoother(counted).laws(coefficients)
-        leaves = Smoother(counted, as_leaves=True).laws(coefficients)
+        tree, smoother = counted.tree, Smoother(counted)
+        as_parent, leaves = smoother.laws(coefficients), smoother.of_leaves().laws(coefficients)
         nodes, symbols = held.owners, held.symbols
         above = np.where(nodes > 0, as_parent.at(np.maximum(tree.parent[nodes], 0), symbols), 1 / tree.k)
         own = leaves.rows.at(nodes, symbols) + leaves.backoff[nodes] * above

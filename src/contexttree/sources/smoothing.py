@@ -51,15 +51,28 @@ class Smoother:
         counts, first = self.nodes.counts, self.nodes.counts.offsets[self.nodes.tree.roots]
         if self.as_leaves:
             return counts
-        below = counts.values[first:]
         kept_below = np.bincount(
-            self.nodes.above[first:], below - parts(below).sum(axis=0), len(counts.values)
+            self.nodes.above[first:],
+            (counts.values - self._raw_parts.sum(axis=0))[first:],
+            len(counts.values),
         )
         return counts.with_values(np.maximum(counts.values - kept_below, np.minimum(counts.values, 1)))
 
     @cached_property
     def parts(self) -> np.ndarray:
-        return parts(self.counts.values)
+        both, changed = self._raw_parts.copy(), np.flatnonzero(self.counts.values != self.nodes.counts.values)
+        both[:, changed] = parts(self.counts.values[changed])
+        return both
+
+    @cached_property
+    def _raw_parts(self) -> np.ndarray:
+        """Of N(w, a). The powers are most of the work, so they are taken once."""
+        return parts(self.nodes.counts.values)
+
+    def of_leaves(self) -> "Smoother":
+        leaves = Smoother(self.nodes, as_leaves=True)
+        vars(leaves)["_raw_parts"] = self._raw_parts
+        return leaves
 
     @cached_property
     def sums(self) -> np.ndarray:
