@@ -21,10 +21,10 @@ from kneser_ney import add_half, context_numbers, kneser_ney
 import contexttree as ct
 
 
-def against_kneser_ney(name, x, orders):
+def against_kneser_ney(name, x, orders, max_nodes=None):
     k, cut = int(x.max()) + 1, len(x) * 9 // 10
     start = time.perf_counter()
-    model = ct.fit(x[:cut], ct.CrossValidated(), alphabet=range(k))
+    model = ct.fit(x[:cut], ct.CrossValidated(max_nodes=max_nodes), alphabet=range(k))
     seconds = time.perf_counter() - start
     ours = model.log_loss(x[cut:], past=x[:cut])
     positions = np.arange(len(x))
@@ -61,9 +61,9 @@ def other_text():
     code = b"".join(path.read_bytes() for path in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py")))
     against_kneser_ney("Python's library, bytes", as_integers(code[:2_000_000]), range(4, 17, 2))
     proteins = ct.read(DOC / "mmseqs2/example-data/DB.fasta.gz")
-    against_kneser_ney(
-        "Proteins", proteins.codes[proteins.codes < 20][:2_000_000].astype(int), [0, 1, 2, 4, 6, 8]
-    )
+    residues = proteins.codes[proteins.codes < 20][:2_000_000].astype(int)
+    against_kneser_ney("Proteins", residues, [0, 1, 2, 4, 6, 8])
+    against_kneser_ney("Proteins, `max_nodes=10**7`", residues, [0, 1, 2, 4, 6, 8], 10**7)
     licence = Path("/usr/share/common-licenses/GPL-3").read_bytes()
     against_kneser_ney("The GPL, bytes", as_integers(licence), range(2, 9))
 

@@ -103,6 +103,10 @@ class Counts:
                 Cut(*map(min, zip(*(cut for cut in cuts if cut.max_depth == depth), strict=True)))
             )
 
+    def forget_trees(self) -> None:
+        """Free the candidates that were kept for the next method."""
+        self._trees.clear()
+
     def keep_only(self, cut: Cut) -> None:
         """Free all that this cut does not need. Nothing else can be asked afterwards."""
         self.candidates(cut)

@@ -73,9 +73,11 @@ class Criterion(Method):
         return {}
 
     def select(self, counts: Counts, max_depth: float) -> Selection:
-        n, k = counts.n, counts.k
-        nodes = counts.candidates(self.cut(n, k)._replace(max_depth=max_depth))
-        scores = self.score(nodes)
+        return self.choose(counts.candidates(self.cut(counts.n, counts.k)._replace(max_depth=max_depth)))
+
+    def choose(self, nodes: CountTree) -> Selection:
+        """The best subtree."""
+        n, k, scores = nodes.n, nodes.k, self.score(nodes)
         pruned = prune(nodes.tree, scores)
         chosen = keep(nodes, pruned.internal, self.start_price(n, k), scores.has_own_law)
         return Selection(chosen, float(pruned.values[0]), self.details(n, k))

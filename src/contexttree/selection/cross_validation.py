@@ -73,6 +73,7 @@ class CrossValidated(Method):
         floor, smoothing = _FIRST_FLOOR, PRIOR
         while True:
             path = PenaltyPath(counts, dimension, floor, max_depth)
+            counts.forget_trees()  # they can be as large as all the folds' paths together
             is_last = floor <= LOWEST_SCALE or len(path.nodes.tree) > most
             floor = path.lowest_scale(most)
             assessed = list(filter(None, each(assess, parts[:_SCOUTS])))

@@ -43,8 +43,8 @@ class PenaltyPath:
         )
 
     def select(self, scale: float) -> Selection:
-        """For a method that has chosen this scale."""
-        selection = BIC(scale, self.dimension).select(self.counts, self.max_depth)
+        """For a method that has chosen this scale, which is on the path."""
+        selection = BIC(scale, self.dimension).choose(self.nodes)
         return selection._replace(details={"dimension": self.dimension, "scale": float(scale)})
 
     def middle(self, index: int) -> float:
