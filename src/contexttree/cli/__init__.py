@@ -41,7 +41,7 @@ for verb, purpose in {
     "compress": "Compress a file with a mixture of context trees.",
     "decompress": "Restore a file that compress made.",
 }.items():
-    app.command(f"contexttree.cli.{verb}:{verb}", name=verb, help=purpose)
+    app.command(f"contexttree.cli.{verb}:{verb}", name=verb, help=purpose, sort_key=len(list(app)))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
