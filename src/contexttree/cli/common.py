@@ -54,20 +54,8 @@ Reading = Annotated[ReadFlags | None, Parameter(name="*", group="Reading the dat
 
 
 STANDARD_OUTPUT = Path("-")
-_NOT_TEXT = (
-    ".png",
-    ".svg",
-    ".pdf",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".tif",
-    ".tiff",
-    ".eps",
-    ".xlsx",
-    ".xls",
-    ".parquet",
-)
+PICTURES = (".png", ".svg", ".pdf")
+_NOT_TEXT = (*PICTURES, ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".eps", ".xlsx", ".xls", ".parquet")
 PAGES = (".html", ".htm")
 
 

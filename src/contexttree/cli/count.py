@@ -4,6 +4,7 @@ import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
 from contexttree.cli.common import Counting, Json, Output, Reading, as_json, emit, require_file
 from contexttree.cli.inputs import open_data, refuse_label
+from contexttree.cli.tables import facts_about
 from contexttree.errors import OptionError
 
 
@@ -22,7 +23,7 @@ def count(
         output: Save the counts here. It may be one of the files of counts.
     """
     from contexttree.counting.counts import is_limit
-    from contexttree.render.summary import describe_alphabet, describe_data, list_facts
+    from contexttree.render.summary import list_facts
 
     require_file(output)
     refuse_label(reading)
@@ -44,7 +45,7 @@ def count(
         emit(as_json({"data": asdict(data.summary), **facts, "n": round(data.n), "dropped": data.dropped}))
         return
     counted = f"{data.n:,.0f} positions, depth limit {data.max_depth}, boundary {data.boundary}"
-    lines = {"Data": describe_data(data.summary), "Alphabet": describe_alphabet(data.alphabet)}
+    lines = facts_about(data)
     emit(
         "\n".join(list_facts(lines | {"Counted": counted + "; not saved, for want of -o" * (output is None)}))
     )

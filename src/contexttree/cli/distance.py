@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import contexttree as ct
 from contexttree.cli.cluster import Scheduler, connect
-from contexttree.cli.common import Json, Output, Reading, as_json, begin, emit
+from contexttree.cli.common import STANDARD_OUTPUT, Json, Output, Reading, as_json, begin, emit
 from contexttree.cli.groups import fit_options, name_files, open_files, read_together, reader_for
 from contexttree.cli.methods import Choosing
 from contexttree.cli.pictures import emit_picture, wants_picture
@@ -44,7 +44,7 @@ def distance(
         boundary: start uses every symbol; condition skips the first max-depth of each sequence.
     """
     options, named = fit_options(choosing, max_depth, boundary), name_files(files)
-    is_tree_alone, draws = newick == Path("-"), wants_picture(output, json)
+    is_tree_alone, draws = newick == STANDARD_OUTPUT, wants_picture(output, json)
     for place in (output, None if is_tree_alone else newick):
         begin([path for _, path in named], place)
     if output and newick and output.resolve() == newick.resolve():

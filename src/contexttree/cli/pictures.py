@@ -4,15 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import contexttree as ct
-from contexttree.cli.common import suffix_of
+from contexttree.cli.common import PICTURES, suffix_of
 from contexttree.errors import OptionError, needs_extra
-
-_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def wants_picture(output: Path | None, json: bool = False) -> bool:
     """Ask before any work: a missing matplotlib is then reported at once."""
-    if suffix_of(output) not in _SUFFIXES:
+    if suffix_of(output) not in PICTURES:
         return False
     if json:
         raise OptionError(f"{output} is named like a picture, and --json asks for text: choose one")

@@ -3,7 +3,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import contexttree as ct
-from contexttree.cli.common import Json, Output, Past, as_json, begin, emit
+from contexttree.cli.common import Json, Output, Past, as_json, begin, emit, suffix_of
 from contexttree.cli.inputs import parse_past
 
 
@@ -31,5 +31,5 @@ def sample(
     begin([model], output)
     source = ct.load(model, ct.Source)
     symbols = source.sample(n, past=parse_past(past, source), rng=rng)
-    as_text = output is None or output.suffix.lower() == ".txt"
+    as_text = output is None or suffix_of(output) == ".txt"
     emit(as_json(symbols.tolist()) if json else write_sequence(symbols, source, as_text), output)

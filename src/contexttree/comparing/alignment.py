@@ -1,7 +1,6 @@
-"""Putting several sources on one alphabet and one tree."""
+"""Putting several sources on one alphabet."""
 
 from collections.abc import Iterable
-from functools import reduce
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from contexttree.sources.source import Source
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
-from contexttree.trees.walk import follow
 
 
 def common_alphabet(alphabets: Iterable[Alphabet]) -> Alphabet:
@@ -44,17 +42,3 @@ def widened(source: Source, alphabet: Alphabet) -> Source:
     if isinstance(source, Model):
         return Model(CountTree(tree, rows), alphabet, source.fitting)
     return Source(Laws(tree, rows, source.laws.backoff[order]), alphabet)
-
-
-def union(trees: Iterable[Tree]) -> Tree:
-    """The tree that stores every node of any of them."""
-    return reduce(_merge, trees)
-
-
-def _merge(tree: Tree, other: Tree) -> Tree:
-    nodes, is_there = follow(tree, other)
-    if is_there.all():
-        return tree
-    nodes[~is_there] = len(tree) + np.arange(np.count_nonzero(~is_there))
-    parent = np.append(tree.parent, nodes[other.parent[~is_there]])
-    return Tree.from_edges(tree.k, parent, np.append(tree.symbol, other.symbol[~is_there]))[0]

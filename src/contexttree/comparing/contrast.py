@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from contexttree.comparing.alignment import union
 from contexttree.render.table import Table
 from contexttree.render.words import show_word
 from contexttree.sources.laws import DENSE_CELLS
 from contexttree.sources.model import Model
 from contexttree.trees.tree import Tree
+from contexttree.trees.union import covering
 from contexttree.trees.walk import follow
 
 
 def contrast(a: Model, b: Model, names: tuple[str, str], top: int) -> Table:
     """Each context's term in the mean of the two KL rates, with the contexts as common as in the training data."""
-    tree = union([a.tree, b.tree])
+    tree = covering([a.tree, b.tree])
     shares = np.array([_shares(a, b, tree), _shares(b, a, tree)])
     commonest = np.argsort(-shares.sum(axis=0), kind="stable")[: max(4 * DENSE_CELLS // tree.k, top)]
     nodes = commonest[shares[:, commonest].any(axis=0)]

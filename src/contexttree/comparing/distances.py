@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from contexttree.comparing.alignment import common_alphabet, widened
-from contexttree.comparing.matrix import Distances, distinct
+from contexttree.comparing.matrix import MAX_ITEMS, Distances, distinct
 from contexttree.comparing.metrics import METRICS, Metric
 from contexttree.comparing.reading import require_same_reading
 from contexttree.counting.counts import Boundary
@@ -23,8 +23,6 @@ from contexttree.runtime import threads
 from contexttree.selection.cross_validation import FEW_SYMBOLS
 from contexttree.selection.fit import fit
 from contexttree.sources.source import Source
-
-MAX_ITEMS = 5_000
 
 _JOB_CELLS = 1 << 26
 _MOST_IN_A_BLOCK = 256

@@ -19,7 +19,7 @@ def training_data(data: Data, alphabet: Iterable[Symbol] | None, **columns: Any)
     """Strings that are surely DNA are taken as `read` takes them. `columns` are those of `Sequences`."""
     if isinstance(data, Sequences):
         data = as_sequences(data, alphabet)
-        return rebuilt(data, tokens_of(data), **columns) if columns else data
+        return rebuilt(data, data.as_tokens(), **columns) if columns else data
     sequences = Sequences(
         tokens := _tokenize(data, None if alphabet is None else Alphabet(alphabet)), alphabet, **columns
     )
@@ -41,7 +41,7 @@ def _encoded(data: Data, alphabet: Alphabet, unknown: Unknown) -> Sequences:
     unknown = "error" if alphabet.other is not None else unknown
     if isinstance(data, Sequences):
         if alphabet == _DNA and data.alphabet != _DNA:
-            return rebuilt(data, _in_capitals(tokens_of(data)), alphabet=alphabet, unknown=unknown)
+            return rebuilt(data, _in_capitals(data.as_tokens()), alphabet=alphabet, unknown=unknown)
         return data.over(alphabet, unknown)
     tokens = _tokenize(data, alphabet)
     is_text = all(isinstance(symbol, str) and not symbol.isdecimal() for symbol in alphabet)
@@ -56,16 +56,11 @@ def with_both_strands(data: Sequences) -> Sequences:
     bases = "ACGU" if "U" in letters else "ACGT"
     if not set(letters) <= set(bases):
         raise OptionError(f"both_strands is for DNA or RNA, and the alphabet is {data.alphabet.preview()}")
-    values, lengths, meaning = tokens_of(data.over(bases))
+    values, lengths, meaning = data.over(bases).as_tokens()
     complement = np.array([3, 2, 1, 0, 4, 5], values.dtype)
     tokens = Tokens(np.append(values, complement[values[::-1]]), np.append(lengths, lengths[::-1]), meaning)
     columns = {name: np.append(column, column[::-1]) for name, column in _columns(data).items()}
     return rebuilt(data, tokens, alphabet=bases, **columns)
-
-
-def tokens_of(data: Sequences) -> Tokens:
-    meanings = [*data.alphabet, None, None]
-    return Tokens(np.delete(data.codes, data.starts[:-1]), data.lengths, meanings.__getitem__)
 
 
 def rebuilt(data: Sequences, tokens: Tokens, **changes: Any) -> Sequences:

@@ -12,6 +12,8 @@ from contexttree.errors import ModelError, require_choice
 from contexttree.render.table import Table
 from contexttree.render.words import printable
 
+MAX_ITEMS = 5_000
+
 Linkage = Literal["average", "complete", "single", "weighted"]
 
 _SPECIAL = re.compile(r"""[\s()\[\]{}:;,'"=\\]""")

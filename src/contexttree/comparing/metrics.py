@@ -9,13 +9,13 @@ from typing import Literal
 
 import numpy as np
 
-from contexttree.comparing.alignment import union
 from contexttree.errors import ModelError
 from contexttree.sources.chain import MAX_STATES, find_successors, refine
 from contexttree.sources.equilibrium import closed_classes, equilibrium
 from contexttree.sources.model import Model
 from contexttree.sources.source import Source
 from contexttree.trees.tree import Tree
+from contexttree.trees.union import covering
 from contexttree.trees.walk import follow
 
 Metric = Literal["kl", "tree", "dvstar"]
@@ -46,7 +46,7 @@ def kl(sources: list[Source]) -> np.ndarray:
 
 def tree(sources: list[Source]) -> np.ndarray:
     """2H(τ∨σ) − H(τ) − H(σ) in nats. As splitting w adds k^−|w| ln k to H, only unshared splits count."""
-    both = union(source.tree for source in sources)
+    both = covering(source.tree for source in sources)
     splits = np.empty((len(sources), len(both)))
     for row, source in enumerate(sources):
         nodes, is_there = follow(source.tree, both)
@@ -77,7 +77,7 @@ METRICS: dict[str, Callable[[list[Source]], np.ndarray]] = {"kl": kl, "tree": tr
 
 def _spelled_tree(sources: list[Source]) -> Tree:
     """The union without start contexts, if its laws can be spelled out."""
-    both = union(source.tree for source in sources)
+    both = covering(source.tree for source in sources)
     both, _ = both.subtree(~both.is_marker, both.internal)
     if len(both) * both.k > MAX_CELLS:
         raise _too_large()

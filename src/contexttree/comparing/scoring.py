@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from contexttree.comparing.alignment import union
 from contexttree.data.sequences import Sequences
 from contexttree.runtime import threads
 from contexttree.runtime.jit import kernel, unsigned
 from contexttree.sources.laws import DENSE_CELLS
 from contexttree.sources.source import Source
+from contexttree.trees.union import covering
 from contexttree.trees.walk import Walker, follow
 
 
@@ -16,7 +16,7 @@ def log_probabilities(sources: list[Source], data: Sequences) -> np.ndarray:
     k, count = len(data.alphabet), len(sources)
     if count == 1 or max(len(source.tree) for source in sources) * k > min(len(data.codes), DENSE_CELLS):
         return np.column_stack([source.log_probabilities(data) for source in sources])
-    tree = union(source.tree for source in sources)
+    tree = covering(source.tree for source in sources)
     if len(tree) * k * count > DENSE_CELLS:
         halves = sources[: count // 2], sources[count // 2 :]
         return np.hstack([log_probabilities(half, data) for half in halves])

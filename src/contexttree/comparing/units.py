@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from contexttree.comparing.alignment import common_alphabet
-from contexttree.comparing.inputs import tokens_of
 from contexttree.comparing.reading import require_same_reading
 from contexttree.counting.counts import Counts
 from contexttree.data.packing import MAX_POSITIONS
@@ -62,7 +61,7 @@ def as_samples(samples: tuple[Any, ...]) -> dict[Any, Sequences]:
 
 def pooled(groups: list[Sequences]) -> Sequences:
     alphabet = common_alphabet(group.alphabet for group in groups)
-    values, lengths, meanings = zip(*(tokens_of(group.over(alphabet)) for group in groups), strict=True)
+    values, lengths, meanings = zip(*(group.over(alphabet).as_tokens() for group in groups), strict=True)
     weights = None
     if any(group.weights is not None for group in groups):
         weights = np.concatenate([np.ones(len(g)) if g.weights is None else g.weights for g in groups])

@@ -124,11 +124,13 @@ class Sequences:
         require_choice("unknown", unknown, get_args(Unknown))
         if (alphabet := Alphabet(alphabet)) == self.alphabet:
             return self
-        tokens = Tokens(
-            np.delete(self.codes, self.starts[:-1]), self.lengths, [*self.alphabet, None, None].__getitem__
-        )
-        alphabet, codes, _ = self._pack(tokens, alphabet, unknown)
+        alphabet, codes, _ = self._pack(self.as_tokens(), alphabet, unknown)
         return self._with(alphabet=alphabet, codes=codes)
+
+    def as_tokens(self) -> Tokens:
+        """The symbols, ready to be packed again."""
+        meanings = [*self.alphabet, None, None]
+        return Tokens(np.delete(self.codes, self.starts[:-1]), self.lengths, meanings.__getitem__)
 
     def usable(self, skip: int = 0) -> np.ndarray:
         """How many symbols of each sequence directly follow at least `skip` others."""

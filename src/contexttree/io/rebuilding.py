@@ -31,9 +31,7 @@ def rebuild(body: dict[str, Any]) -> Source:
             "a parent has no counts",
         )
         check((counts.sizes[1:] > 0).all(), "a node has no counts")
-        below = np.bincount(
-            nodes.above[counts.offsets[1] :], counts.values[counts.offsets[1] :], len(counts.values)
-        )
+        below = nodes.sum_below(counts.values)
         check((below <= counts.values * (1 + 1e-9)).all(), "the children count more than their parent")
         return Model(nodes, alphabet, _build_fitting(body["fitting"]))
     rows, backoff = _build_rows(tree, body["laws"]), _array(body["backoff"], float, len(tree))

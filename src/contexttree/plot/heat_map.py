@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from contexttree.comparing.matrix import Distances
+from contexttree.comparing.matrix import MAX_ITEMS, Distances
 from contexttree.errors import DataError, require_choice
 from contexttree.plot.canvas import Axes, LineCollection, axes, literal, picture, width_of
 from contexttree.render.colours import INK
 from contexttree.render.words import shorten, show_symbol
-
-MAX_ITEMS = 5000
 
 _NAMED = 60
 _NUMBERED = 12

@@ -48,14 +48,10 @@ class Smoother:
     @cached_property
     def counts(self) -> Rows:
         """C(w, a)."""
-        counts, first = self.nodes.counts, self.nodes.counts.offsets[self.nodes.tree.roots]
+        counts = self.nodes.counts
         if self.as_leaves:
             return counts
-        kept_below = np.bincount(
-            self.nodes.above[first:],
-            (counts.values - self._raw_parts.sum(axis=0))[first:],
-            len(counts.values),
-        )
+        kept_below = self.nodes.sum_below(counts.values - self._raw_parts.sum(axis=0))
         return counts.with_values(np.maximum(counts.values - kept_below, np.minimum(counts.values, 1)))
 
     @cached_property

@@ -59,13 +59,16 @@ class CountTree(Arrays):
         ]
         return self.counts.find(parents * self.k + self.counts.symbols)
 
+    def sum_below(self, values: np.ndarray) -> np.ndarray:
+        """Given a value for each count N(w, a), the sum of those for a in the children of w."""
+        first = self.counts.offsets[self.tree.roots]
+        return np.bincount(self.above[first:], values[first:], len(values))
+
     @cached_property
     def own_counts(self) -> Rows:
         """Of the positions that go no deeper than each node."""
-        first, values = self.counts.offsets[self.tree.roots], self.counts.values
-        return self.counts.with_values(
-            values - np.bincount(self.above[first:], values[first:], len(values))
-        ).positive()
+        values = self.counts.values
+        return self.counts.with_values(values - self.sum_below(values)).positive()
 
     @cached_property
     def log_likelihoods(self) -> np.ndarray:

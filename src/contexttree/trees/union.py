@@ -1,4 +1,7 @@
-"""Two trees laid over each other."""
+"""Trees laid over each other."""
+
+from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
@@ -8,14 +11,33 @@ from contexttree.trees.walk import follow
 
 def union(one: Tree, other: Tree) -> tuple[Tree, np.ndarray]:
     """The nodes of both, internal where either is. Also gives each one's index in the two trees end to end."""
-    reached, is_shared = follow(one, other)
-    places = np.where(is_shared, reached, len(one) + np.cumsum(~is_shared) - 1)
-    added = np.flatnonzero(~is_shared)
+    places, added = _place(one, other)
     internal = np.append(one.internal, other.internal[added])
     internal[places] |= other.internal
-    parent, symbol = (
-        np.append(one.parent, places[other.parent[added]]),
-        np.append(one.symbol, other.symbol[added]),
-    )
-    tree, order = Tree.from_edges(one.k, parent, symbol, internal)
+    tree, order = _extended(one, other, places, added, internal)
     return tree, np.append(np.arange(len(one)), len(one) + added)[order]
+
+
+def covering(trees: Iterable[Tree]) -> Tree:
+    """The tree that stores every node of any of them."""
+    return reduce(_cover, trees)
+
+
+def _cover(one: Tree, other: Tree) -> Tree:
+    places, added = _place(one, other)
+    return _extended(one, other, places, added)[0] if len(added) else one
+
+
+def _place(one: Tree, other: Tree) -> tuple[np.ndarray, np.ndarray]:
+    """Where each node of `other` stands once those that `one` lacks are appended to it, and which those are."""
+    places, is_shared = follow(one, other)
+    added = np.flatnonzero(~is_shared)
+    places[added] = len(one) + np.arange(len(added))
+    return places, added
+
+
+def _extended(
+    one: Tree, other: Tree, places: np.ndarray, added: np.ndarray, internal: np.ndarray | None = None
+) -> tuple[Tree, np.ndarray]:
+    parent = np.append(one.parent, places[other.parent[added]])
+    return Tree.from_edges(one.k, parent, np.append(one.symbol, other.symbol[added]), internal)
