@@ -42,7 +42,7 @@ def trials():
         for fold in Folding(ct.count(data), 5).folds(enough=8000):
             for method in METHODS:
                 nodes = ct.fit(fold.training, method).nodes
-                yield Trial.of(Smoother(nodes), fold.held_out.events(nodes.tree), 1500)
+                yield Trial.of(Smoother.of(nodes), fold.held_out.events(nodes.tree), 1500)
 
 
 if __name__ == "__main__":

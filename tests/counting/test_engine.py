@@ -8,7 +8,7 @@ import pytest
 from support import slides
 
 import contexttree as ct
-from contexttree.counting import forest, sequence_counts, table
+from contexttree.counting import forest, gathering, sequence_counts, table
 from contexttree.counting.targets import Targets
 from contexttree.runtime import progress, threads
 
@@ -59,7 +59,7 @@ def test_batches_threads_and_the_tables_depth_change_nothing(monkeypatch, method
     monkeypatch.setenv("CONTEXTTREE_THREADS", "3")
     monkeypatch.setattr(threads, "WORTH_A_THREAD", 100)
     monkeypatch.setattr(forest, "_BATCH", 1)
-    monkeypatch.setattr(forest, "_SCAN", 1001)
+    monkeypatch.setattr(gathering, "_SCAN", 1001)
     monkeypatch.setattr(table, "_MAX_CELLS", 1)
     for quick, roomy in [(1, 1), (8, 8), (8, 256)]:
         monkeypatch.setattr(sequence_counts, "QUICK_CELLS", quick)

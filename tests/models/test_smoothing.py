@@ -10,7 +10,7 @@ import contexttree as ct
 from contexttree.methods.path.folds import Folding
 from contexttree.models.smoothing.smoother import PRIOR, Smoother
 from contexttree.models.smoothing.trial import Events, Trial
-from contexttree.models.smoothing.tuning import loss, smooth, tune
+from contexttree.models.smoothing.tuning import Exam, smooth, tune
 from contexttree.trees.count_tree import CountTree
 
 DEEP = ct.BIC(0.1, "parameters")
@@ -42,7 +42,7 @@ def test_every_law_follows_the_formula(dataset):
 @pytest.mark.parametrize("left_out", [0, 1])
 def test_the_slopes_are_those_of_the_loss(left_out):
     nodes = ct.fit(slides().sample(400, rng=0), DEEP).nodes
-    trial = Trial.of(Smoother(nodes), training_events(nodes), 10**6, left_out)
+    trial = Trial.of(Smoother.of(nodes), training_events(nodes), 10**6, left_out)
     steps = 1e-6 * np.eye(PRIOR.size).reshape(-1, *PRIOR.shape)
     slopes = [(trial.evaluate(SOME + h)[0] - trial.evaluate(SOME - h)[0]) / 2e-6 for h in steps]
     assert np.allclose(-trial.evaluate(SOME)[1] @ trial.weights, slopes, atol=1e-5)
@@ -54,7 +54,7 @@ def test_a_trial_has_the_loss_of_the_smoothed_laws():
     nodes = ct.fit(slides().sample(400, rng=1), DEEP).nodes
     events = held_out.events(nodes.tree)
     assert events.markers.any()
-    nats, _ = Trial.of(Smoother(nodes), events, 10**6).evaluate(SOME)
+    nats, _ = Trial.of(Smoother.of(nodes), events, 10**6).evaluate(SOME)
     assert nats == pytest.approx(held_out.losses(smooth(nodes, SOME)).sum())
 
 
@@ -63,7 +63,7 @@ def test_the_loss_of_events_is_that_of_the_smoothed_laws(dataset):
     openings = [[dataset[1][-1], *sequence[i:]] for sequence in dataset[0] for i in range(8)]
     for fold in Folding(ct.count(openings, alphabet=dataset[1]), 2).folds():
         nodes = ct.fit(fold.training, ct.BIC(0.5)).nodes
-        nats = loss(Smoother(nodes), SOME, fold.held_out.events(nodes.tree))
+        nats = Exam.of(nodes, fold.held_out.events(nodes.tree)).loss(SOME)
         assert nats == pytest.approx(fold.held_out.losses(smooth(nodes, SOME)).sum())
 
 
@@ -73,8 +73,8 @@ def test_leaving_one_out_is_counting_without_it():
     for i in range(len(own.values)):
         event = events.take([i])._replace(weights=np.ones(1))
         fewer = own.with_values(own.values - (np.arange(len(own.values)) == i)).positive()
-        without = Smoother(CountTree.from_own_counts(nodes.tree, fewer))
-        assert Trial.of(Smoother(nodes), event, 1, 1).evaluate(SOME)[0] == pytest.approx(
+        without = Smoother.of(CountTree.from_own_counts(nodes.tree, fewer))
+        assert Trial.of(Smoother.of(nodes), event, 1, 1).evaluate(SOME)[0] == pytest.approx(
             Trial.of(without, event, 1).evaluate(SOME)[0]
         )
 
@@ -82,7 +82,7 @@ def test_leaving_one_out_is_counting_without_it():
 def test_tuning_learns_that_a_tree_of_noise_has_nothing_to_say():
     x = np.random.default_rng(0).integers(12, size=3000)
     nodes = ct.fit(x, ct.Markov(3)).nodes
-    trial = Trial.of(Smoother(nodes), training_events(nodes), 10**6, 1)
+    trial = Trial.of(Smoother.of(nodes), training_events(nodes), 10**6, 1)
     bits = [trial.evaluate(c)[0] / len(x) / np.log(2) - np.log2(12) for c in (PRIOR, tune([trial]))]
     assert bits[0] > 0.05 and abs(bits[1]) < 0.015
 

@@ -11,7 +11,7 @@ import pytest
 from support import HOSTILE, outside
 
 import contexttree as ct
-from contexttree.storage.model_file import _dump
+from contexttree.storage.json_text import pieces
 
 PAGES = ["home", "search", "cart", "pay", "help me"]
 
@@ -197,7 +197,7 @@ def test_a_file_with_wrong_sets_is_refused(phage, tmp_path, wrong):
     body = json.loads(path.read_text())
     del body["checksum"]
     body["sets"][0] = wrong
-    path.write_text(json.dumps(body | {"checksum": zlib.crc32(_dump(body))}))
+    path.write_text(json.dumps(body | {"checksum": zlib.crc32(b"".join(pieces(body)))}))
     with pytest.raises(ct.ModelError, match="damaged"):
         ct.load(path)
 

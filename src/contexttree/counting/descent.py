@@ -35,7 +35,7 @@ NODE = np.dtype(
     ],
     align=True,
 )
-ENTRY = np.dtype([("count", "f8"), ("symbol", "i8")])
+ENTRY = np.dtype([("count", "f8"), ("symbol", "i4")])
 CURSOR = np.dtype([("node", "i8"), ("nodes", "i8"), ("entries", "i8"), ("roots", "i8"), ("need", "i8")])
 
 PATIENCE = 3

@@ -2,13 +2,14 @@
 
 import copy
 import math
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from contexttree.counting.counts import Boundary, Counts, is_limit
 from contexttree.counting.cut import Cut
-from contexttree.counting.forest import Forest, grow, grow_forests
+from contexttree.counting.forest import grow, grow_forests
 from contexttree.counting.on_tree import count_on_tree
 from contexttree.counting.table import QUICK_CELLS, ROOMY_CELLS, UNBROKEN, Shape, tabulate
 from contexttree.counting.tallied_counts import add, require_alike, subtract
@@ -138,10 +139,7 @@ class SequenceCounts(Counts):
 
     def _grow(self, cut: Cut) -> CountTree:
         shape, counts, sizes = self._table_for(cut)
-
-        def search_below(cut: Cut, rows: np.ndarray) -> tuple[np.ndarray, list[Forest]]:
-            return self.codes, grow_forests(self.codes, self.weights, self.targets, sizes, shape, cut, rows)
-
+        search_below = partial(grow_forests, self.codes, self.weights, self.targets, sizes, shape)
         return grow(counts, shape, cut, search_below)
 
     def _table_for(self, cut: Cut) -> _Table:

@@ -6,13 +6,14 @@ import numpy as np
 
 from contexttree.counting.counts import Boundary, Counts, is_limit
 from contexttree.counting.cut import Cut
-from contexttree.counting.forest import Forest, grow, search_items
+from contexttree.counting.forest import Searcher, grow
+from contexttree.counting.grafting import Forest
 from contexttree.counting.on_tree import count_on_tree
 from contexttree.counting.table import Shape, child_rows, sum_levels
 from contexttree.counting.tally import Tally, require_counted
 from contexttree.data.packing import MAX_POSITIONS
 from contexttree.errors import DataError, OptionError
-from contexttree.runtime import threads
+from contexttree.runtime import progress
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
@@ -70,13 +71,12 @@ class TalliedCounts(Counts):
     def _grow(self, cut: Cut) -> CountTree:
         return grow(self._table, self._shape, cut, self._search)
 
-    def _search(self, cut: Cut, rows: np.ndarray) -> tuple[np.ndarray, list[Forest]]:
+    def _search(self, cut: Cut, rows: np.ndarray) -> list[Forest]:
         codes, depth = self._spelled(), self._tally.depth
         items = np.arange(depth, len(codes), depth + 1)
-        task = search_items(
-            codes, codes, self._tally.values, self._shape, cut, items, np.array([0, len(items)]), rows
-        )
-        return codes, list(filter(None, threads.run("searching", len(items), [task])))
+        searcher = Searcher(codes, codes, self._tally.values, self._shape)
+        with progress.stage("searching", len(items)) as advance:
+            return searcher.below(cut, items, np.array([0, len(items)]), rows, advance)
 
     def _spelled(self) -> np.ndarray:
         keys, layout = self._tally.windows().keys, self._tally.layout

@@ -12,11 +12,11 @@ def merge_copies(data: Sequences) -> Sequences:
 
     Weighted sequences are distinct units of a survey, and stay as they are.
     """
-    if data.weights is not None:
+    if data.weights is not None or (len(data) == 1 and data.frequencies is None):
         return data
     frequencies = np.ones(len(data)) if data.frequencies is None else data.frequencies
     totals = np.bincount(originals(data), frequencies, len(data))
-    return with_frequencies(data[totals > 0], totals[totals > 0])
+    return with_frequencies(data if totals.all() else data[totals > 0], totals[totals > 0])
 
 
 def originals(data: Sequences) -> list[int]:

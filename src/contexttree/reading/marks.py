@@ -169,7 +169,7 @@ def _marks_in(text: str, taken: str, run: str) -> list[str]:
         sides = rf"[^\n]{escaped}[^\n]" if mark in SEPARATORS else rf"\S(?:{escaped}| +{escaped} +)\S"
         if mark in text and mark not in taken and re.search(sides, text):
             marks.append(mark)
-            text = text.replace(mark, "\n")
+            text = text if mark == " " else text.replace(mark, "\n")  # the space is the last
     return marks
 
 

@@ -1,6 +1,7 @@
 """From lines or cells of text to their characters or words."""
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, repeat
@@ -9,13 +10,15 @@ import numpy as np
 
 from contexttree.data.options import ReadOptions
 from contexttree.data.packing import require_size
-from contexttree.data.tokens import Tokens, factorize, lengths_of, tokenize
+from contexttree.data.tokens import Tokens, factorize, tokenize
 from contexttree.reading.spelling import interpret, missing_numbers, missing_words
 
 _SPELL = re.compile(r"\(([^(),\n]+), *(\d{1,15})\)")
 _SPELLS = re.compile(rf"{_SPELL.pattern}(?: *-? *{_SPELL.pattern})*+")
 _ITEM = re.compile(r"""'([^'\n]*)'|"([^"\n]*)"|([^\s,'"<>()[\]{}][^,'"<>()[\]{}]*+)""")
 _LIST = re.compile(rf"[<([{{] *+(?:(?:{_ITEM.pattern}),? *+)*+[>)\]}}]")
+_PIECE = 1 << 14  # characters
+_WHOLE_WORDS = re.compile(rf".{{1,{_PIECE}}}\S*", re.DOTALL)
 _NOTHING = ("None", "nan", "null")
 
 UNIT = "\x1f"
@@ -69,20 +72,31 @@ def _characters(lines: list[str], options: ReadOptions) -> Tokens:
 
 
 def _words(lines: list[str], mark: str, options: ReadOptions) -> Tokens:
+    words: Iterable[str]
     if mark == " ":
-        rows = list(map(str.split, lines))
-        words, lengths = list(chain.from_iterable(rows)), lengths_of(rows)
+        counted = [0] * len(lines)
+        words = chain.from_iterable(_split_at_spaces(lines, counted))
     else:
         words = "\n".join(lines).replace(mark, "\n").split("\n") if lines else []
-        lengths = 1 + np.fromiter(map(str.count, lines, repeat(mark)), np.int64, len(lines))
+        counted = [1 + line.count(mark) for line in lines]
     if options.bins is not None:
+        words = list(words)
         with suppress(ValueError):  # they may be the names of the bins, as in a sample
-            return Tokens(_numbers(words, options), lengths, float)
+            return Tokens(_numbers(words, options), np.array(counted, np.int64), float)
     values, spellings = factorize(words)
     meanings = interpret(list(map(str.strip, spellings)), options)
     if all(meaning is None or len(str(meaning)) == 1 for meaning in meanings):  # 0 1 1 0 is 0110
         meanings = [None if meaning is None else str(meaning) for meaning in meanings]
-    return Tokens(values, lengths, meanings.__getitem__)
+    return Tokens(values, np.array(counted, np.int64), meanings.__getitem__)
+
+
+def _split_at_spaces(lines: list[str], lengths: list[int]) -> Iterator[list[str]]:
+    """A few words at a time, as all would take ten times the text's memory. Each line's number is added to `lengths`."""
+    for number, line in enumerate(lines):
+        for piece in [line] if len(line) < _PIECE else map(re.Match.group, _WHOLE_WORDS.finditer(line)):
+            words = piece.split()
+            lengths[number] += len(words)
+            yield words
 
 
 def _numbers(words: list[str], options: ReadOptions) -> np.ndarray:

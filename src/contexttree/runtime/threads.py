@@ -11,7 +11,6 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from functools import partial, reduce
 from itertools import pairwise
 from typing import Any, Protocol, TypeVar, cast
@@ -109,6 +108,12 @@ def map_jobs(
     return results
 
 
+def for_each(job: Callable[[Any], None], items: Iterable[Any], positions: int) -> None:
+    """Brief jobs that need no bar. They get threads if they have enough positions between them."""
+    for _ in each_result(job, items) if threads_for(positions) > 1 else map(job, items):
+        pass
+
+
 def each_result(
     job: Callable[[Any], T], items: Iterable[Any], executor: Any = None, ahead: float = math.inf
 ) -> Iterator[T]:
@@ -150,15 +155,6 @@ def combined(job: Callable[[Any], T], items: Iterable[Any], combine: Callable[[T
 def _on_copy(combine: Callable[[T, T], T], first: T, second: T) -> T:
     """Dask may use a result again, when a worker is lost."""
     return combine(copy.deepcopy(first), second)
-
-
-@contextmanager
-def meanwhile(job: Callable[[], object], positions: int) -> Iterator[None]:
-    """Get work done beside the body that would otherwise be done after it, if it is worth a thread."""
-    with ThreadPoolExecutor(1) as pool:
-        if threads_for(positions) > 1:
-            pool.submit(_quietly, lambda _: job(), None)
-        yield
 
 
 def check_executor(executor: Any) -> None:

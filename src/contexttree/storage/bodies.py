@@ -48,18 +48,9 @@ def _of_source(source: Source) -> dict[str, Any]:
     tree = source.tree
     if isinstance(source, SparseModel):  # its counts are those of the words that this tree stands for
         tree, body["sets"] = source.shape.tree, source.shape.sets
-    body["tree"] = {
-        "parent": tree.parent.tolist(),
-        "symbol": tree.symbol.tolist(),
-        "internal": tree.internal.astype(int).tolist(),
-    }
+    body["tree"] = {"parent": tree.parent, "symbol": tree.symbol, "internal": tree.internal}
     return body
 
 
-def _rows(rows: Rows) -> dict[str, list[Any]]:
-    values = (
-        rows.values
-        if (rows.values % 1).any() or rows.values.max(initial=0) > 2**53
-        else rows.values.astype(int)
-    )
-    return {"sizes": rows.sizes.tolist(), "symbols": rows.symbols.tolist(), "values": values.tolist()}
+def _rows(rows: Rows) -> dict[str, np.ndarray]:
+    return {"sizes": rows.sizes, "symbols": rows.symbols, "values": rows.values}

@@ -1,6 +1,5 @@
 """Models, sources, classifiers and clusterings as versioned JSON."""
 
-import json
 import re
 import zlib
 from typing import TYPE_CHECKING, Any, TypeVar, overload
@@ -11,6 +10,7 @@ from contexttree.models.source import Source
 from contexttree.reading.files import COUNTS_SIGNATURE, MODEL_SIGNATURE, Document, Input, Place
 from contexttree.runtime.writing import replacing
 from contexttree.storage.bodies import body_of
+from contexttree.storage.json_text import parse, pieces
 from contexttree.storage.migrations import migrate
 from contexttree.storage.rebuilding import rebuild
 from contexttree.storage.validation import blaming_the_file, check
@@ -97,14 +97,17 @@ def is_saved(file: Input | Document) -> bool:
 
 
 def _write(body: dict[str, Any], path: Place) -> None:
-    text = _dump({"format": FORMAT, "version": VERSION, **body})
+    checksum, last = 0, b""
     with replacing(path) as file:
-        file.write(b'%s,"checksum":%d}\n' % (text[:-1], zlib.crc32(text)))
+        for piece in pieces({"format": FORMAT, "version": VERSION, **body}):
+            file.write(last)
+            checksum, last = zlib.crc32(piece, checksum), piece
+        file.write(b',"checksum":%d}\n' % checksum)  # in place of the closing brace
 
 
 def _read(document: Document) -> Any:
     try:
-        body = json.loads(document.content)
+        body = parse(document.content)
     except RecursionError:
         raise ModelError(f"{document.name} is not a model file: it is nested too deeply") from None
     except ValueError as error:
@@ -127,11 +130,7 @@ def _read(document: Document) -> Any:
 
 def _is_intact(content: bytes | bytearray, checksum: Any, body: dict[str, Any]) -> bool:
     """Writing the body out again takes longer than reading it, and is only needed if its spacing has changed."""
-    before, _, after = content.rpartition(b',"checksum":')
-    if after == b"%d}\n" % zlib.crc32(b"}", zlib.crc32(before)):
+    end = content.rfind(b',"checksum":')
+    if content[end:] == b',"checksum":%d}\n' % zlib.crc32(b"}", zlib.crc32(memoryview(content)[:end])):
         return True
-    return bool(checksum == zlib.crc32(_dump(body)))
-
-
-def _dump(body: dict[str, Any]) -> bytes:
-    return json.dumps(body, separators=(",", ":"), allow_nan=False).encode()
+    return bool(checksum == zlib.crc32(b"".join(pieces(body))))

@@ -18,7 +18,7 @@ from contexttree.models.sparse import SparseModel
 from contexttree.storage.covariates import rebuild_with_covariates
 from contexttree.storage.validation import check, check_sizes, rebuild_alphabet, rebuild_summary
 from contexttree.trees.count_tree import CountTree
-from contexttree.trees.rows import Rows
+from contexttree.trees.rows import SYMBOL, Rows
 from contexttree.trees.sparse_tree import SparseTree
 from contexttree.trees.tree import Tree
 
@@ -71,7 +71,7 @@ def _build_counts(tree: Tree, k: int, part: dict[str, Any]) -> CountTree:
         np.array_equal(counts.owners[nodes.above], tree.parent.clip(0)[counts.owners]),
         "a parent has no counts",
     )
-    below = nodes.sum_below(counts.values)
+    below = nodes.sum_below()
     check((below <= counts.values * (1 + 1e-9)).all(), "the children count more than their parent")
     return nodes
 
@@ -112,7 +112,7 @@ def _build_rows(tree: Tree, k: int, part: dict[str, Any]) -> Rows:
         _array(part["symbols"], np.int64, sizes.sum()),
         _array(part["values"], float, sizes.sum()),
     )
-    rows = Rows(k, np.append(0, sizes.cumsum()), symbols, values)
+    rows = Rows(k, np.append(0, sizes.cumsum()), symbols.astype(SYMBOL), values)
     check(
         (symbols >= 0).all() and (symbols < k).all() and (np.diff(rows.keys) > 0).all(),
         "a row has wrong symbols",

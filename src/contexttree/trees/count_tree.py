@@ -1,17 +1,21 @@
 """A tree with the counts N(w, a) at each node, and the statistics that criteria are made of."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from contexttree.runtime import threads
 from contexttree.runtime.interpreting import quickest
 from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.arrays import Arrays
-from contexttree.trees.rows import Rows, sum_by_key
+from contexttree.trees.rows import Block, Rows, sum_by_key
 from contexttree.trees.tree import Tree
+
+_SLICE = 1 << 16  # counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,37 +64,46 @@ class CountTree(Arrays):
     @cached_property
     def probabilities(self) -> np.ndarray:
         """p̂(a | w), for each non-zero count."""
-        return self.counts.values / self.totals[self.counts.owners]
+        return self.counts.for_values(lambda block: _shares(block.own))
 
     @cached_property
     def above(self) -> np.ndarray:
         """For each non-zero count, the index of the parent's count of the same symbol."""
-        parents = np.where(self.tree.parent < 0, np.arange(len(self.tree)), self.tree.parent)[
-            self.counts.owners
-        ]
-        return self.counts.find(parents * self.k + self.counts.symbols)
 
-    def sum_below(self, values: np.ndarray) -> np.ndarray:
-        """Given a value for each count N(w, a), the sum of those for a in the children of w."""
-        first = self.counts.offsets[self.tree.roots]
-        return np.bincount(self.above[first:], values[first:], len(values))
+        def find(block: Block) -> np.ndarray:
+            parents = self.tree.parent[block.rows]
+            parents = np.where(parents < 0, np.arange(block.rows.start, block.rows.stop), parents)
+            first = parents.min()  # the parents of a run of nodes lie together too
+            theirs = self.counts.part(slice(first, parents.max() + 1))
+            keys = (parents - first)[block.own.owners] * self.k + block.own.symbols
+            return self.counts.offsets[first] + theirs.find(keys)
+
+        return self.counts.for_values(find, np.int32 if len(self.counts.values) < 2**31 else np.int64)
+
+    def sum_below(self, term: Callable[[np.ndarray], np.ndarray] = np.asarray) -> np.ndarray:
+        """For each count N(w, a), the sum over the children bw of a function of N(bw, a): by default, itself."""
+        counts, sums = self.counts.values, np.zeros(len(self.counts.values))
+        for low, high in threads.slices(self.counts.offsets[self.tree.roots], len(counts), _SLICE):
+            np.add.at(sums, self.above[low:high].astype(np.intp), term(counts[low:high]))
+        return sums
 
     @cached_property
     def own_counts(self) -> Rows:
         """Of the positions that go no deeper than each node."""
-        values = self.counts.values
-        return self.counts.with_values(values - self.sum_below(values)).positive()
+        return self.counts.with_values(self.counts.values - self.sum_below()).positive()
 
     @cached_property
     def log_likelihoods(self) -> np.ndarray:
         """L(w) = Σ N(w, a) ln p̂(a | w)."""
-        return self.counts.sum(self.counts.values * np.log(self.probabilities))
+        return self.counts.for_rows(lambda block: block.own.sum(block.own.values * np.log(_shares(block.own))))
 
     @cached_property
     def gains(self) -> np.ndarray:
         """N(bw) · KL(p̂(· | bw) ‖ p̂(· | w)): what a node's own law gains over its parent's."""
-        ratios = self.probabilities / self.probabilities[self.above]
-        return self.counts.sum(self.counts.values * np.log(ratios))
+        p, above = self.probabilities, self.above
+        return self.counts.for_rows(
+            lambda block: block.own.sum(block.own.values * np.log(p[block.entries] / p[above[block.entries]]))
+        )
 
     @property
     def split_degrees(self) -> np.ndarray:
@@ -110,7 +123,8 @@ class CountTree(Arrays):
     @property
     def log_likelihood(self) -> float:
         """Of all the data, each position under the deepest node that it reaches."""
-        return float(self.log_likelihoods[0] + self.gains.sum())
+        root = self.counts.part(slice(0, 1))
+        return float(root.sum(root.values * np.log(_shares(root)))[0] + self.gains.sum())
 
     def gains_of(self, nodes: np.ndarray) -> np.ndarray:
         """`gains[nodes]`, without the time and memory that all the others would take."""
@@ -123,6 +137,10 @@ class CountTree(Arrays):
     def subtree(self, stored: np.ndarray, internal: np.ndarray) -> Self:
         tree, nodes = self.tree.subtree(stored, internal)
         return replace(self, tree=tree, counts=self.counts.take(nodes))
+
+
+def _shares(counts: Rows) -> np.ndarray:
+    return counts.values / counts.totals[counts.owners]
 
 
 @kernel

@@ -1,14 +1,30 @@
 """A sparse row of numbers for each node: its counts, or its law."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from contexttree.data.sequences import ranges
+from contexttree.runtime import threads
 from contexttree.runtime.jit import helper, kernel, unsigned
 from contexttree.trees.arrays import Arrays
+
+SYMBOL = np.int32
+"""The one type of `symbols`, so that each kernel is compiled once."""
+
+_BLOCK = 1 << 15  # values: what is worked out from so many stays in the cache, and takes no new memory
+
+
+class Block(NamedTuple):
+    """Some rows in a run, and where they and their values lie among all."""
+
+    own: "Rows"
+    rows: slice
+    entries: slice
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +45,7 @@ class Rows(Arrays):
     def from_table(cls, table: np.ndarray, rows: np.ndarray) -> Self:
         """Some rows of a large table of counts, in one pass."""
         room = len(rows) * table.shape[1] + 1  # pages that are never written cost nothing
-        offsets, symbols, values = np.zeros(len(rows) + 1, np.int64), np.empty(room, np.int64), np.empty(room)
+        offsets, symbols, values = np.zeros(len(rows) + 1, np.int64), np.empty(room, SYMBOL), np.empty(room)
         _sparsify(table.take(rows, axis=0), offsets, symbols, values)
         return cls(table.shape[1], offsets, symbols[: offsets[-1]], values[: offsets[-1]])
 
@@ -37,7 +53,8 @@ class Rows(Arrays):
     def from_keys(cls, k: int, size: int, keys: np.ndarray, values: np.ndarray) -> Self:
         """From ascending keys, each being row · k + symbol."""
         owners = keys // k
-        return cls(k, np.bincount(owners + 1, minlength=size + 1).cumsum(), keys - owners * k, values)
+        symbols = (keys - owners * k).astype(SYMBOL)
+        return cls(k, np.bincount(owners + 1, minlength=size + 1).cumsum(), symbols, values)
 
     @classmethod
     def concatenate(cls, parts: list[Self]) -> Self:
@@ -63,7 +80,35 @@ class Rows(Arrays):
 
     @cached_property
     def totals(self) -> np.ndarray:
-        return self.sum(self.values)
+        return self.for_rows(lambda block: block.own.sum(block.own.values))
+
+    def part(self, rows: slice) -> Self:
+        """A run of rows, without a copy of their values."""
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        entries = slice(offsets[0], offsets[-1])
+        return type(self)(self.k, offsets - offsets[0], self.symbols[entries], self.values[entries])
+
+    def each_block(self, work: Callable[[Block], None]) -> None:
+        """On several threads, if there are many values."""
+        if len(self.values) <= _BLOCK:
+            return work(Block(self, slice(0, len(self)), slice(0, len(self.values))))
+
+        def at(rows: slice) -> None:
+            work(Block(self.part(rows), rows, slice(self.offsets[rows.start], self.offsets[rows.stop])))
+
+        return threads.for_each(at, _runs(self.offsets), len(self.values))
+
+    def for_rows(self, work: Callable[[Block], np.ndarray]) -> np.ndarray:
+        """A number for each row, worked out block by block."""
+        result = np.empty(len(self))
+        self.each_block(lambda block: result.__setitem__(block.rows, work(block)))
+        return result
+
+    def for_values(self, work: Callable[[Block], np.ndarray], dtype: type = float) -> np.ndarray:
+        """A number for each value, worked out block by block."""
+        result: np.ndarray = np.empty(len(self.values), dtype)
+        self.each_block(lambda block: result.__setitem__(block.entries, work(block)))
+        return result
 
     def sum(self, terms: np.ndarray) -> np.ndarray:
         """For each row, the sum of terms that are laid out like the values."""
@@ -87,15 +132,26 @@ class Rows(Arrays):
 
     def positive(self) -> Self:
         """Without the zeros."""
-        kept = self.values > 0
-        return self.from_keys(self.k, len(self), self.keys[kept], self.values[kept])
+        kept = np.flatnonzero(self.values > 0)
+        offsets = np.append(0, np.cumsum(self.values > 0))[self.offsets]
+        return type(self)(self.k, offsets, self.symbols[kept], self.values[kept])
+
+    def entries(self, rows: np.ndarray) -> np.ndarray:
+        """The indices of these rows' values."""
+        firsts = self.offsets[rows]
+        return ranges(firsts, self.offsets[1:][rows] - firsts)
 
     def take(self, rows: np.ndarray) -> Self:
-        sizes = self.sizes[rows]
-        chosen = ranges(self.offsets[rows], sizes)
-        return type(self)(
-            self.k, np.concatenate(([0], sizes)).cumsum(), self.symbols[chosen], self.values[chosen]
-        )
+        offsets = np.zeros(len(rows) + 1, np.int64)
+        np.cumsum(self.sizes[rows], out=offsets[1:])
+        symbols, values = np.empty(offsets[-1], SYMBOL), np.empty(offsets[-1], self.values.dtype)
+
+        def copy(run: slice) -> None:
+            chosen, entries = self.entries(rows[run]), slice(offsets[run.start], offsets[run.stop])
+            symbols[entries], values[entries] = self.symbols[chosen], self.values[chosen]
+
+        threads.for_each(copy, _runs(offsets), len(values))
+        return type(self)(self.k, offsets, symbols, values)
 
     def added(self, groups: np.ndarray, size: int) -> Self:
         """The sum of the rows of each of `size` groups, given each row's group."""
@@ -107,6 +163,12 @@ class Rows(Arrays):
         matrix = np.zeros((len(rows), self.k))
         matrix[chosen.owners, chosen.symbols] = chosen.values
         return matrix
+
+
+def _runs(offsets: np.ndarray) -> list[slice]:
+    """Cut the rows into runs of about a block's values."""
+    firsts = offsets.searchsorted(range(_BLOCK, offsets[-1], _BLOCK)).tolist() if offsets[-1] > _BLOCK else []
+    return [slice(low, high) for low, high in pairwise([0, *firsts, len(offsets) - 1]) if low < high]
 
 
 def distinct(*parts: np.ndarray) -> np.ndarray:

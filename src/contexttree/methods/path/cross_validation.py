@@ -13,9 +13,9 @@ from contexttree.methods.method import Method, Selection
 from contexttree.methods.path.folds import Fold, Folding
 from contexttree.methods.path.trimming import trim
 from contexttree.methods.penalized import BIC, Dimension
-from contexttree.models.smoothing.smoother import PRIOR, ROOT_PRIOR, Smoother
-from contexttree.models.smoothing.trial import Events, Trial
-from contexttree.models.smoothing.tuning import MAX_EVENTS, loss, tune
+from contexttree.models.smoothing.smoother import PRIOR, ROOT_PRIOR
+from contexttree.models.smoothing.trial import Trial
+from contexttree.models.smoothing.tuning import MAX_EVENTS, Exam, tune
 from contexttree.runtime import threads
 
 _FEW_SYMBOLS = 10
@@ -93,10 +93,7 @@ class CrossValidated(Method):
         parts = list(folding.folds(_ENOUGH))
         if not parts:  # too little data to hold any out
             return self._root(counts)
-        # Large data mostly ends at the first scale, so a spare core can count for it already.
-        first_cut = BIC(_first_scale(parts), self._dimension(counts)).cut_for(counts, max_depth)
-        with threads.meanwhile(lambda: counts.candidates(first_cut), len(folding.data.codes)):
-            best = self._search(parts, counts.n * folding.independence, max_depth)
+        best = self._search(parts, counts.n * folding.independence, max_depth)
         del parts  # their trees are as large as the one to come
         chosen = self._tree(counts, best.scale, max_depth)
         if (
@@ -122,22 +119,20 @@ class CrossValidated(Method):
     def _attempt(self, parts: list[Fold], scale: float, max_depth: float, near: Attempt | None) -> Attempt:
         """Fit each fold's tree, tune one smoothing on all their held-out data, and score that data."""
 
-        def prepare(fold: Fold) -> tuple[Smoother, Events, Trial]:
-            smoother = Smoother(self._tree(fold.training, scale, max_depth).nodes)
-            events = fold.held_out.events(smoother.nodes.tree)
-            return smoother, events, Trial.of(smoother, events, MAX_EVENTS // len(parts))
+        def prepare(fold: Fold) -> tuple[Exam, int]:
+            chosen = self._tree(fold.training, scale, max_depth).nodes
+            return Exam.of(chosen, fold.held_out.events(chosen.tree)), len(chosen.tree)
 
         size = 0 if len(parts) == 1 else len(parts[0].training.codes)
-        smoothers, events, trials = zip(
-            *threads.map_jobs("cross-validating", prepare, parts, size=size), strict=True
-        )
-        nodes = float(np.mean([len(smoother.nodes.tree) for smoother in smoothers]))
+        exams, sizes = zip(*threads.map_jobs("cross-validating", prepare, parts, size=size), strict=True)
+        trials = [Trial.of(exam.smoother, exam.events, MAX_EVENTS // len(parts)) for exam in exams]
+        nodes = float(np.mean(sizes))
         if nodes > 1:
-            smoothing = tune(list(trials), PRIOR if near is None else near.smoothing)
+            smoothing = tune(trials, PRIOR if near is None else near.smoothing)
         else:
-            smoothing = tune(list(trials), ROOT_PRIOR, ROOT_PRIOR)
-        nats = sum(loss(smoother, smoothing, held) for smoother, held in zip(smoothers, events, strict=True))
-        return Attempt(scale, float(nats / sum(held.weights.sum() for held in events)), nodes, smoothing)
+            smoothing = tune(trials, ROOT_PRIOR, ROOT_PRIOR)
+        nats = sum(exam.loss(smoothing) for exam in exams)
+        return Attempt(scale, float(nats / sum(exam.events.weights.sum() for exam in exams)), nodes, smoothing)
 
     def _tree(self, counts: Counts, scale: float, max_depth: float) -> Selection:
         """BIC's tree, within the limit on its size."""

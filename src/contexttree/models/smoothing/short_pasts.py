@@ -16,11 +16,10 @@ from functools import cached_property
 
 import numpy as np
 
-from contexttree.data.sequences import ranges
 from contexttree.models.laws import Laws
 from contexttree.models.smoothing.smoother import Smoother
 from contexttree.trees.count_tree import CountTree
-from contexttree.trees.rows import Rows
+from contexttree.trees.rows import Block, Rows
 
 _STRENGTHS = 4.0 ** np.array([20, 5, 4, 3, 2, 1, 0, -1])
 """The choices for τ. The first ignores the openings."""
@@ -45,8 +44,7 @@ class ShortPasts:
     def below(self, nodes: np.ndarray, markers: np.ndarray) -> tuple[Rows, np.ndarray]:
         """The law after each internal node's word and marker: a row, and a weight on the node's own law."""
         tree, counts = self.smoother.nodes.tree, self.smoother.nodes.counts
-        sizes = counts.sizes[nodes]
-        entries = ranges(counts.offsets[nodes], sizes)
+        sizes, entries = counts.sizes[nodes], counts.entries(nodes)
         kept = Rows(
             counts.k, np.append(0, sizes.cumsum()), counts.symbols[entries], self.smoother.kept[entries]
         )
@@ -61,9 +59,15 @@ class ShortPasts:
 
     @cached_property
     def _unlisted(self) -> np.ndarray:
-        nodes, counts = self.smoother.nodes, self.smoother.nodes.counts
-        own = counts.values - nodes.sum_below(counts.values)
-        return np.where(nodes.tree.internal[counts.owners], np.maximum(own, 0), 0)
+        nodes = self.smoother.nodes
+        counts = nodes.sum_below()
+
+        def subtract(block: Block) -> None:
+            is_internal = nodes.tree.internal[block.rows].repeat(block.own.sizes)
+            counts[block.entries] = np.where(is_internal, np.maximum(block.own.values - counts[block.entries], 0), 0)
+
+        nodes.counts.each_block(subtract)
+        return counts
 
     @cached_property
     def _strengths(self) -> np.ndarray:
@@ -72,11 +76,11 @@ class ShortPasts:
 
 def _strengths(nodes: CountTree, unlisted: np.ndarray, copies: int) -> np.ndarray:
     """For each depth, the τ that best predicts each opening from the others."""
-    counts, entries = nodes.counts, np.flatnonzero(unlisted)
-    owners, seen = counts.owners[entries], unlisted[entries]
+    counts, entries = nodes.counts, np.flatnonzero(unlisted > 0)
+    owners, seen = counts.offsets.searchsorted(entries, "right") - 1, unlisted[entries]
     left_out = np.minimum(seen, copies)
     overall = (counts.values[entries] - left_out + 1 / counts.k) / (counts.totals[owners] - left_out + 1)
-    others, all_others = seen - left_out, counts.sum(unlisted)[owners] - left_out
+    others, all_others = seen - left_out, np.bincount(owners, seen)[owners] - left_out
     depths, levels = nodes.tree.depths[owners], len(nodes.tree.levels)
     fits = np.array(
         [

@@ -13,12 +13,13 @@ That law suits an older symbol that was never seen. For one that is unknown, see
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from contexttree.models.laws import Laws
 from contexttree.trees.count_tree import CountTree
+from contexttree.trees.rows import Block
 
 PRIOR = np.array(
     [
@@ -69,54 +70,81 @@ def features(
     k: int,
     depths: np.ndarray,
     internal: np.ndarray,
-    totals: np.ndarray,
-    varieties: np.ndarray,
-    parents: np.ndarray,
+    seen: tuple[np.ndarray, np.ndarray],
+    seen_above: tuple[np.ndarray, np.ndarray],
 ) -> np.ndarray:
-    """A column for each node, from its count N(w) and the number of different symbols that follow it.
+    """A column for each node, from what it and its parent have seen: a count N(w), and a number of different symbols.
 
     The shifts and factors bring each feature near 0 and 1, so that one prior suits all their coefficients.
     """
-    depth, size, variety = np.log1p(depths) - 1.5, np.log1p(totals), np.log(np.maximum(varieties, 1))
+    (totals, varieties), (totals_above, varieties_above) = seen, seen_above
+    depth, size = np.log1p(depths) - 1.5, np.log1p(totals)
     return np.array(
         [
             np.ones(len(depths)),
             depth,
             size / 4 - 1,
             internal,
-            variety / 2,
-            variety[parents] / 2 - 0.5,
-            (size - size[parents]) / 3,
+            np.log(np.maximum(varieties, 1)) / 2,
+            np.log(np.maximum(varieties_above, 1)) / 2 - 0.5,
+            (size - np.log1p(totals_above)) / 3,
             np.full(len(depths), math.log(k) / 2 - 1),
             depth**2,
-            totals == totals[parents],
+            totals == totals_above,
         ]
     )
 
 
+def terms(counts: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, ...]:
+    """C, first, rest and K, from N and K."""
+    own = counts - kept
+    return own, *parts(own), kept
+
+
+def _kept_by_child(counts: np.ndarray) -> np.ndarray:
+    first, rest = parts(counts)
+    return counts - first - rest
+
+
 @dataclass(frozen=True)
 class Smoother:
-    """What the formula needs of a tree. Each array is laid out like the counts, unless it says otherwise."""
+    """What the formula needs of a tree."""
 
     nodes: CountTree
+    kept: np.ndarray
+    """K(w, a), laid out like the counts."""
+
+    @classmethod
+    def of(cls, nodes: CountTree) -> Self:
+        kept = nodes.sum_below(_kept_by_child)
+
+        def limit(block: Block) -> None:
+            np.minimum(kept[block.entries], np.maximum(block.own.values - 1, 0), out=kept[block.entries])
+
+        nodes.counts.each_block(limit)
+        return cls(nodes, kept)
+
+    def along(self, reached: np.ndarray) -> tuple[Self, np.ndarray]:
+        """With only these nodes and their ancestors, whose laws stay the same. Also gives those nodes' new indices."""
+        tree, stored, going = self.nodes.tree, np.zeros(len(self.nodes.tree), bool), reached
+        while len(going):
+            stored[going] = True
+            going = tree.parent[going[going >= tree.roots]]
+            going = going[~stored[going]]
+        nodes = np.flatnonzero(stored)
+        kept = self.kept[self.nodes.counts.entries(nodes)]
+        return type(self)(self.nodes.subtree(stored, tree.internal), kept), nodes.searchsorted(reached)
 
     @cached_property
-    def kept(self) -> np.ndarray:
-        """K(w, a)."""
-        counts = self.nodes.counts.values
-        first, rest = parts(counts)
-        return np.minimum(self.nodes.sum_below(counts - first - rest), counts - first)
+    def sums(self) -> np.ndarray:
+        """A row for each of the `terms`, with its sum at each node."""
+        sums = np.empty((4, len(self.nodes.tree)))
 
-    @cached_property
-    def terms(self) -> tuple[np.ndarray, ...]:
-        """C, first, rest and K."""
-        counts = self.nodes.counts.values - self.kept
-        return counts, *parts(counts), self.kept
+        def add(block: Block) -> None:
+            sums[:, block.rows] = list(map(block.own.sum, terms(block.own.values, self.kept[block.entries])))
 
-    @cached_property
-    def sums(self) -> tuple[np.ndarray, ...]:
-        """For each node, the sum of each of the `terms`."""
-        return tuple(map(self.nodes.counts.sum, self.terms))
+        self.nodes.counts.each_block(add)
+        return sums
 
     @cached_property
     def copies(self) -> int:
@@ -130,12 +158,22 @@ class Smoother:
     def laws(self, coefficients: np.ndarray) -> Laws:
         """`coefficients` may have a first axis, with one set for each root."""
         tree, counts = self.nodes.tree, self.nodes.counts
-        parents = np.where(tree.parent < 0, np.arange(len(tree)), tree.parent)
-        d, e, theta, rho = Constants.of(
-            coefficients if coefficients.ndim == 2 else coefficients[tree.root_of],
-            features(counts.k, tree.depths, tree.internal, counts.totals, counts.sizes, parents),
-        )
-        (count, first, rest, kept), (all_counts, firsts, rests, all_kept) = self.terms, self.sums
-        owners, total = counts.owners, all_counts + rho * all_kept + theta
-        own = (count - d[owners] * first - e[owners] * rest + rho[owners] * kept) / total[owners]
-        return Laws(self.nodes.tree, counts.with_values(own), (theta + d * firsts + e * rests) / total)
+        depths, totals, sizes = tree.depths, counts.totals, counts.sizes
+        values, backoff = np.empty(len(counts.values)), np.empty(len(tree))
+
+        def fill(block: Block) -> None:
+            own, nodes, parents = block.own, block.rows, tree.parent[block.rows]
+            parents = np.where(parents < 0, np.arange(nodes.start, nodes.stop), parents)
+            seen, seen_above = (totals[nodes], sizes[nodes]), (totals[parents], sizes[parents])
+            d, e, theta, rho = Constants.of(
+                coefficients if coefficients.ndim == 2 else coefficients[tree.root_of[nodes]],
+                features(counts.k, depths[nodes], tree.internal[nodes], seen, seen_above),
+            )
+            count, first, rest, kept = terms(own.values, self.kept[block.entries])
+            owners, total = own.owners, own.sum(count) + rho * own.sum(kept) + theta
+            left = count - d[owners] * first - e[owners] * rest + rho[owners] * kept
+            values[block.entries] = left / total[owners]
+            backoff[nodes] = (theta + d * own.sum(first) + e * own.sum(rest)) / total
+
+        counts.each_block(fill)
+        return Laws(tree, counts.with_values(values), backoff)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from contexttree.models.smoothing.smoother import Constants, Smoother, features, parts
+from contexttree.models.smoothing.smoother import Constants, Smoother, features, parts, terms
 
 _STEPS_EACH = 20  # on average, beyond which fewer events are taken
 
@@ -76,21 +76,21 @@ class Trial:
         keys = nodes * counts.k + events.symbols[event]
         found = counts.find(keys)
         is_seen = counts.keys[found] == keys
-        terms = np.where(is_seen, [term[found] for term in smoother.terms], 0)
-        sums = np.array([total[nodes] for total in smoother.sums])
+        own = np.where(is_seen, terms(counts.values[found], smoother.kept[found]), 0)
+        sums = smoother.sums.take(nodes, axis=1)
         totals, varieties = counts.totals[nodes], counts.sizes[nodes]
         if left_out:
             removed = np.minimum(events.weights, left_out)[event]
-            reduced = _without(removed, counts.values[found], terms, above, depths > 0)
-            terms, sums = reduced, np.maximum(sums - terms + reduced, 0)
+            reduced = _without(removed, counts.values[found], own[3], above, depths > 0)
+            own, sums = reduced, np.maximum(sums - own + reduced, 0)
             totals, varieties = np.maximum(totals - removed, 0), varieties - (counts.values[found] <= removed)
-        columns = features(counts.k, depths, tree.internal[nodes], totals, varieties, above)
+        columns = features(counts.k, depths, tree.internal[nodes], (totals, varieties), (totals[above], varieties[above]))
         last = edges[last_depths] + np.arange(len(last_depths))
         share = np.divide(
             1, totals[last], np.zeros(len(last)), where=(events.markers > 0) & (totals[last] > 0)
         )
-        short_past = share * terms[3, last], 1 - share * sums[3, last]
-        return cls(counts.k, events.weights, levels, terms, sums, columns, short_past)
+        short_past = share * own[3, last], 1 - share * sums[3, last]
+        return cls(counts.k, events.weights, levels, own, sums, columns, short_past)
 
     def evaluate(self, coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         """The loss in nats, and for each coefficient a row with the derivative of each event's log-probability."""
@@ -127,12 +127,11 @@ class Trial:
 
 
 def _without(
-    removed: np.ndarray, counts: np.ndarray, terms: np.ndarray, above: np.ndarray, has_parent: np.ndarray
+    removed: np.ndarray, counts: np.ndarray, kept: np.ndarray, above: np.ndarray, has_parent: np.ndarray
 ) -> np.ndarray:
     """The terms once N(w, a) has lost so much at every step, and with it each child a part of what it keeps."""
     left = np.maximum(counts - removed, 0)
     no_longer_kept = removed - sum(parts(counts)) + sum(parts(left))
-    kept = terms[3].copy()
+    kept = kept.copy()
     kept[above[has_parent]] -= no_longer_kept[has_parent]
-    kept = kept.clip(0, left)
-    return np.array([left - kept, *parts(left - kept), kept])
+    return np.array(terms(left, kept.clip(0, left)))

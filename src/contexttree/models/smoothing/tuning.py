@@ -1,5 +1,8 @@
 """Estimating the smoothing's constants, from held-out positions or by leaving one position out at a time."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from contexttree.models.laws import Laws
@@ -19,21 +22,42 @@ _LONGEST_STEP = 2.0  # of one coefficient
 
 def smooth(nodes: CountTree, coefficients: np.ndarray | None = None) -> Laws:
     """The laws for new data, with the given coefficients or with those that each root's own counts suggest."""
-    smoother = Smoother(nodes)
+    smoother = Smoother.of(nodes)
     laws = smoother.laws(_by_leaving_out(smoother) if coefficients is None else coefficients)
     return ShortPasts(smoother).added_to(laws) if nodes.tree.internal.any() else laws
 
 
-def loss(smoother: Smoother, coefficients: np.ndarray, events: Events) -> float:
-    """The nats that the events cost under `smooth`, which spells out far more laws than they need."""
-    p = smoother.laws(coefficients).at(events.nodes, events.symbols)
-    short, width = events.take(events.markers > 0), smoother.nodes.tree.k + 2
-    pasts, slots = np.unique(short.nodes * width + short.markers, return_inverse=True)
-    if len(pasts):
-        rows, backoff = ShortPasts(smoother).below(*np.divmod(pasts, width))
-        own = rows.at(slots, short.symbols) if len(rows.values) else 0
-        p[events.markers > 0] = own + backoff[slots] * p[events.markers > 0]
-    return -float((events.weights * np.log(p)).sum())
+@dataclass(frozen=True)
+class Exam:
+    """Events to predict, with only as much of a tree as their pasts reach."""
+
+    smoother: Smoother
+    events: Events
+    short_past: tuple[np.ndarray, np.ndarray]
+    """For each event with a short past, its probability's own part and the weight on its node's law."""
+
+    @classmethod
+    def of(cls, nodes: CountTree, events: Events) -> Self:
+        smoother = Smoother.of(nodes)
+        short_past = _short_past(smoother, events.take(events.markers > 0))
+        smoother, reached = smoother.along(events.nodes)
+        return cls(smoother, events._replace(nodes=reached), short_past)
+
+    def loss(self, coefficients: np.ndarray) -> float:
+        """The nats that the events cost under `smooth`."""
+        events, (own, backoff) = self.events, self.short_past
+        p = self.smoother.laws(coefficients).at(events.nodes, events.symbols)
+        p[events.markers > 0] = own + backoff * p[events.markers > 0]
+        return -float((events.weights * np.log(p)).sum())
+
+
+def _short_past(smoother: Smoother, events: Events) -> tuple[np.ndarray, np.ndarray]:
+    width, own = smoother.nodes.tree.k + 2, np.zeros(len(events.nodes))
+    if not len(own):
+        return own, own
+    pasts, slots = np.unique(events.nodes * width + events.markers, return_inverse=True)
+    rows, backoff = ShortPasts(smoother).below(*np.divmod(pasts, width))
+    return rows.at(slots, events.symbols) if len(rows.values) else own, backoff[slots]
 
 
 def tune(trials: list[Trial], start: np.ndarray = PRIOR, prior: np.ndarray = PRIOR) -> np.ndarray:

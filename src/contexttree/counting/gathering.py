@@ -1,0 +1,111 @@
+"""Finding the positions that lie under some rows of the table."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from contexttree.counting.items import key_of, position_of
+from contexttree.counting.table import BLOCK, Shape, find_cells
+from contexttree.counting.targets import Targets
+from contexttree.runtime import threads
+from contexttree.runtime.jit import kernel, signed, unsigned
+
+SCANS_A_SEARCH = 32
+"""Positions that are looked through in the time that it takes to search one."""
+
+_SCAN = 1 << 18  # positions that a thread looks through at once
+
+
+class _Wanted(NamedTuple):
+    """A set of rows that is small enough for the cache: cell c has the bit (c >> shift) − first."""
+
+    bits: np.ndarray
+    """The last is clear, and answers for every cell that is out of range."""
+    shift: int
+    first: int
+
+    @classmethod
+    def of(cls, rows: np.ndarray, columns: int) -> "_Wanted":
+        shared = math.gcd(columns, 1 << 32)  # cells to a bit: as many of one row's as a shift can tell
+        each = columns // shared
+        places = np.add.outer((rows - rows[0]) * each, np.arange(each)).ravel()
+        bits = np.zeros(places[-1] // 8 + 2, np.uint8)
+        np.bitwise_or.at(bits, places >> 3, (1 << (places & 7)).astype(np.uint8))
+        return cls(bits, shared.bit_length() - 1, int(rows[0]) * each)
+
+
+def gather(
+    codes: np.ndarray,
+    targets: Targets,
+    sizes: np.ndarray,
+    shape: Shape,
+    rows: np.ndarray,
+    advance: Callable[[int], None],
+) -> np.ndarray:
+    """The positions under these rows: by row, then by next symbol, then ascending.
+
+    Threads look through the data, and this one files what they find.
+    """
+    wanted = _Wanted.of(rows, shape.columns)
+    places, cell_sizes = np.empty(len(sizes), np.uint32), sizes[rows].ravel()
+    places[rows] = np.arange(0, len(cell_sizes), shape.columns)
+    ends = cell_sizes.cumsum(dtype=np.uint32)
+    cursors, items = ends - cell_sizes, np.empty(ends[-1], np.int64)
+
+    def look_through(span: tuple[int, int]) -> np.ndarray:
+        block, found = np.empty(BLOCK, np.uint32), np.empty(span[1] - span[0], np.int64)
+        return found[: _find(codes, targets, shape, *span, block, wanted, found)]
+
+    spans = list(threads.slices(0, len(codes), _SCAN))
+    findings: Iterator[np.ndarray] = map(look_through, spans)
+    if threads.threads_for(len(codes)) > 1:
+        findings = threads.each_result(look_through, spans, ahead=2 * threads.cores())
+    for (low, high), found in zip(spans, findings, strict=True):
+        _file(found, places, shape.columns, cursors, items)
+        advance(high // SCANS_A_SEARCH - low // SCANS_A_SEARCH)
+    return items
+
+
+@kernel
+def _find(
+    codes: np.ndarray,
+    targets: Targets,
+    shape: Shape,
+    start: int,
+    stop: int,
+    block: np.ndarray,
+    wanted: _Wanted,
+    found: np.ndarray,
+) -> int:
+    """List the positions whose cell is wanted, each keyed by its cell. Returns how many."""
+    count, last = 0, unsigned(8 * len(wanted.bits) - 1)
+    while start < stop:
+        cells = block[: find_cells(codes, targets, shape, start, stop, block)]
+        for i in range(len(cells)):  # without a branch, which would be a coin toss
+            cell = signed(cells[i])
+            bit = signed(min(unsigned((cell >> wanted.shift) - wanted.first), last))
+            found[unsigned(count)] = cell << 32 | (start + i)
+            count += wanted.bits[unsigned(bit >> 3)] >> (bit & 7) & 1
+        start += len(cells)
+    return count
+
+
+@kernel
+def _file(
+    found: np.ndarray, places: np.ndarray, columns: int, cursors: np.ndarray, items: np.ndarray
+) -> None:
+    """Put each position at its cell's cursor. `places` says where each row's cursors begin.
+
+    A key turns from a cell to its cursor, and then to a place: in loops of their own, their cache misses overlap.
+    """
+    for i in range(len(found)):
+        row, symbol = divmod(np.uint32(key_of(found[i])), np.uint32(columns))
+        found[i] = signed(places[row] + symbol) << 32 | position_of(found[i])
+    for i in range(len(found)):
+        cursor = unsigned(key_of(found[i]))
+        found[i] = signed(cursors[cursor]) << 32 | position_of(found[i])
+        cursors[cursor] += 1
+    for i in range(len(found)):
+        items[unsigned(key_of(found[i]))] = position_of(found[i])
