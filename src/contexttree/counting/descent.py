@@ -13,8 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from contexttree.counting.cut import Cut, is_fruitful, is_open, price, x_log_x
-from contexttree.counting.items import key_by_agreement, key_by_symbol, key_of, position_of, sort_by_key
+from contexttree.counting.items import (
+    key_by_agreement,
+    key_by_symbol,
+    key_of,
+    position_ahead,
+    position_of,
+    sort_by_key,
+)
 from contexttree.runtime.jit import helper, kernel, signed, unsigned
+from contexttree.runtime.prefetching import prefetch
 
 NODE = np.dtype(
     [
@@ -212,12 +220,13 @@ def _add_node(
     search: Search, weights: np.ndarray | None, parent: int, depth: int, low: int, high: int
 ) -> Any:
     """Add the node of these items, counting their runs of equal next symbols."""
-    last, previous, count = search.cursor[0].entries - 1, -1, 0.0
+    last, previous, count = search.cursor[0].entries - 1, -1, 0 if weights is None else 0.0
     for i in range(low, high):
         position = unsigned(position_of(search.items[unsigned(i)]))
+        prefetch(search.predicted, position_ahead(search.items, i))
         symbol = signed(search.predicted[position])
         last += symbol != previous  # here and below without a branch, which would be a coin toss
-        weight = 1.0 if weights is None else weights[position // unsigned(search.stride)]
+        weight = 1 if weights is None else weights[position // unsigned(search.stride)]
         count = count * (symbol == previous) + weight
         entry = search.entries[unsigned(last)]
         entry.symbol, entry.count, previous = symbol, count, symbol

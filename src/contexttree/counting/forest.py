@@ -113,7 +113,7 @@ class Searcher:
         stride = 1 if self.weights is None else len(self.codes) // len(self.weights)
         cursor = np.array([(-1, 0, 0, 0, 0)], CURSOR)
         data = self.codes, self.predicted, stride, self.shape.k, self.shape.columns
-        buffers = np.empty((roots[1:] - roots[:-1]).max(), np.int64), np.empty(2048, np.int64)
+        buffers = np.empty((roots[1:] - roots[:-1]).max() + 32, np.int64), np.empty(2048, np.int64)
         stores = np.empty(1024, NODE), np.empty(4096, ENTRY)
         search = Search(*data, cut, items, roots, depth, *buffers, *stores, cursor)
         done = int(roots[0])
@@ -149,7 +149,9 @@ class Searcher:
         symbols = self.codes[positions.repeat(lengths) - ranges(above + 1, lengths)].astype(np.int64)
         symbols[parents < 0] = -1
         tree, order = Tree.from_edges(search.k, parents, symbols)
-        counts = Rows(search.columns, np.append(nodes["first_entry"], used), entries["symbol"], entries["count"])
+        counts = Rows(
+            search.columns, np.append(nodes["first_entry"], used), entries["symbol"], entries["count"]
+        )
         counts = counts.take(np.arange(size).repeat(lengths)[order])
         return Forest(CountTree(tree, counts), names[-1 - parent[is_root]])
 

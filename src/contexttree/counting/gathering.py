@@ -46,25 +46,31 @@ def gather(
 ) -> np.ndarray:
     """The positions under these rows: by row, then by next symbol, then ascending.
 
-    Threads look through the data, and this one files what they find.
+    Two threads can file at once: one fills each cell from its front with the first half of the data, and the other
+    from its back with the second. Any further cores look through the data for them.
     """
     wanted = _Wanted.of(rows, shape.columns)
     places, cell_sizes = np.empty(len(sizes), np.uint32), sizes[rows].ravel()
     places[rows] = np.arange(0, len(cell_sizes), shape.columns)
     ends = cell_sizes.cumsum(dtype=np.uint32)
-    cursors, items = ends - cell_sizes, np.empty(ends[-1], np.int64)
+    items, workers = np.empty(ends[-1], np.int64), threads.threads_for(len(codes))
 
     def look_through(span: tuple[int, int]) -> np.ndarray:
         block, found = np.empty(BLOCK, np.uint32), np.empty(span[1] - span[0], np.int64)
         return found[: _find(codes, targets, shape, *span, block, wanted, found)]
 
-    spans = list(threads.slices(0, len(codes), _SCAN))
-    findings: Iterator[np.ndarray] = map(look_through, spans)
-    if threads.threads_for(len(codes)) > 1:
-        findings = threads.each_result(look_through, spans, ahead=2 * threads.cores())
-    for (low, high), found in zip(spans, findings, strict=True):
-        _file(found, places, shape.columns, cursors, items)
-        advance(high // SCANS_A_SEARCH - low // SCANS_A_SEARCH)
+    def file(start: int, stop: int, cursors: np.ndarray, step: int) -> threads.Task[None]:
+        spans = list(threads.slices(start, stop, _SCAN))[::step]
+        findings: Iterator[np.ndarray] = map(look_through, spans)
+        if workers > 2:
+            findings = threads.each_result(look_through, spans, ahead=workers)
+        for (low, high), found in zip(spans, findings, strict=True):
+            _file(found, places, shape.columns, cursors, step, items)
+            yield high // SCANS_A_SEARCH - low // SCANS_A_SEARCH
+
+    middle = len(codes) // 2 if workers > 1 else len(codes)
+    tasks = [file(0, middle, ends - cell_sizes, 1), file(middle, len(codes), ends - np.uint32(1), -1)]
+    threads.side_by_side(tasks[:workers], advance)
     return items
 
 
@@ -94,18 +100,19 @@ def _find(
 
 @kernel
 def _file(
-    found: np.ndarray, places: np.ndarray, columns: int, cursors: np.ndarray, items: np.ndarray
+    found: np.ndarray, places: np.ndarray, columns: int, cursors: np.ndarray, step: int, items: np.ndarray
 ) -> None:
-    """Put each position at its cell's cursor. `places` says where each row's cursors begin.
+    """Put each position at its cell's cursor, which moves on by `step`. `places` says where each row's cursors begin.
 
     A key turns from a cell to its cursor, and then to a place: in loops of their own, their cache misses overlap.
     """
     for i in range(len(found)):
         row, symbol = divmod(np.uint32(key_of(found[i])), np.uint32(columns))
         found[i] = signed(places[row] + symbol) << 32 | position_of(found[i])
-    for i in range(len(found)):
+    for turn in range(len(found)):
+        i = unsigned(turn if step > 0 else len(found) - 1 - turn)
         cursor = unsigned(key_of(found[i]))
         found[i] = signed(cursors[cursor]) << 32 | position_of(found[i])
-        cursors[cursor] += 1
+        cursors[cursor] += step
     for i in range(len(found)):
         items[unsigned(key_of(found[i]))] = position_of(found[i])

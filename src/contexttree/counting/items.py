@@ -3,8 +3,10 @@
 import numpy as np
 
 from contexttree.runtime.jit import helper, signed, unsigned
+from contexttree.runtime.prefetching import AHEAD, prefetch
 
 _STRIDE = 64
+_FEW = 16  # items
 
 
 @helper
@@ -18,11 +20,18 @@ def key_of(item: int) -> int:
 
 
 @helper
+def position_ahead(items: np.ndarray, i: int) -> int:
+    """That of an item which will soon be visited."""
+    return position_of(items[unsigned(min(i + AHEAD, len(items) - 1))])
+
+
+@helper
 def key_by_symbol(codes: np.ndarray, items: np.ndarray, depth: int) -> tuple[int, int]:
     """Key each item by the symbol that extends its context of this depth. Returns the keys' range."""
     least, most = 1 << 32, 0
     for i in range(len(items)):
         position = position_of(items[i])
+        prefetch(codes, position_ahead(items, i) - depth - 1)
         symbol = signed(codes[unsigned(position - depth - 1)])
         items[i] = symbol << 32 | position
         least, most = min(least, symbol), max(most, symbol)
@@ -45,6 +54,7 @@ def key_by_agreement(
     least, previous, shared, period, repeats = limit, 0, 0, 0, 0
     for i in range(len(items)):
         position = position_of(items[i])
+        prefetch(codes, position_ahead(items, i) - depth - _STRIDE)
         step = position - previous
         if 0 < step <= depth:
             if step != period:
@@ -80,7 +90,10 @@ def _agreement(codes: np.ndarray, a: int, b: int, shared: int, limit: int) -> in
 @helper
 def sort_by_key(items: np.ndarray, least: int, most: int, spare: np.ndarray, slots: np.ndarray) -> None:
     """A stable radix sort. Digits are narrow when items are few, and never wider than `slots`."""
-    bits = 4
+    if len(items) <= _FEW:
+        _sort_by_rank(items, spare)
+        return
+    bits = 5
     while 2 << bits <= min(len(items), len(slots)):
         bits += 1
     mask, shift = (1 << bits) - 1, 0
@@ -99,3 +112,15 @@ def sort_by_key(items: np.ndarray, least: int, most: int, spare: np.ndarray, slo
             items[unsigned(slots[slot])] = spare[i]
             slots[slot] += 1
         shift += bits
+
+
+@helper
+def _sort_by_rank(items: np.ndarray, spare: np.ndarray) -> None:
+    """Each item goes after as many as are less than it. That is quadratic, but no branch can be guessed wrong."""
+    for i in range(len(items)):
+        spare[i], spare[len(items) + i] = key_of(items[i]) * _FEW + i, items[i]
+    for i in range(len(items)):
+        rank = 0
+        for j in range(len(items)):
+            rank += spare[j] < spare[i]
+        items[unsigned(rank)] = spare[len(items) + i]

@@ -67,10 +67,10 @@ class Shape(NamedTuple):
         depth, span = 0, positions // samples
         room = min(2 * span + min(2 * span, _SEARCH_CELLS // samples), most)
         large = min(span // 2, _MAX_CELLS // samples)
-        while large > room and not memory.fits(_BYTES_A_CELL * large * samples):
-            large //= 2
-        room = max(room, large)
-        while k > 1 and depth < max_depth and k ** (depth + 1) * columns <= room:
+        while k > 1 and depth < max_depth:
+            cells = k ** (depth + 1) * columns
+            if cells > room and (cells > large or not memory.fits(_BYTES_A_CELL * cells * samples)):
+                break
             depth += 1
         return cls.of(k, depth, skip)._replace(columns=columns, samples=samples, span=span)
 

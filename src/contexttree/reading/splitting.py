@@ -91,7 +91,7 @@ def _words(lines: list[str], mark: str, options: ReadOptions) -> Tokens:
 
 
 def _split_at_spaces(lines: list[str], lengths: list[int]) -> Iterator[list[str]]:
-    """A few words at a time, as all would take ten times the text's memory. Each line's number is added to `lengths`."""
+    """A few at a time, as all words would take ten times the text's memory. It counts each line's into `lengths`."""
     for number, line in enumerate(lines):
         for piece in [line] if len(line) < _PIECE else map(re.Match.group, _WHOLE_WORDS.finditer(line)):
             words = piece.split()

@@ -7,11 +7,15 @@ compiling is slower and nothing else changes.
 
 from typing import Any
 
+from llvmlite import ir
+from numba.core import cgutils, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.types.misc import unliteral
+from numba.extending import lower_builtin, type_callable
 
 from contexttree.runtime import progress
+from contexttree.runtime.prefetching import prefetch
 
 is_kept = True
 """Whether there is a folder to keep compiled kernels in."""
@@ -55,3 +59,22 @@ def without_literals(helper: Any) -> Any:
     resolve = helper.get_call_template
     helper.get_call_template = lambda arguments, keywords: resolve(tuple(map(unliteral, arguments)), keywords)
     return helper
+
+
+@type_callable(prefetch)
+def _type_of_prefetch(_: Any) -> Any:
+    return lambda array, index: types.none
+
+
+@lower_builtin(prefetch, types.Array, types.Integer)
+def _code_of_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    address = builder.bitcast(builder.gep(array.data, [arguments[1]]), cgutils.voidptr_t)
+    options = [
+        cgutils.int32_t(option) for option in (0, 3, 1)
+    ]  # to read; into every level; of the data cache
+    kind = ir.FunctionType(ir.VoidType(), [address.type, *(option.type for option in options)])
+    builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *options]
+    )
+    return context.get_dummy_value()

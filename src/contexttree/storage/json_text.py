@@ -28,7 +28,11 @@ def pieces(part: Any) -> Iterator[bytes]:
         yield b"["
         is_whole = part.dtype.kind != "f" or all(map(_is_whole, _slices(part)))
         for index, numbers in enumerate(_slices(part)):
-            text = msgspec.json.encode(numbers.astype(np.int64).tolist()) if is_whole else _plain(numbers.tolist())
+            text = (
+                msgspec.json.encode(numbers.astype(np.int64).tolist())
+                if is_whole
+                else _plain(numbers.tolist())
+            )
             yield (b"," if index else b"") + text[1:-1]
         yield b"]"
     elif isinstance(part, dict):

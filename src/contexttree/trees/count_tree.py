@@ -95,7 +95,9 @@ class CountTree(Arrays):
     @cached_property
     def log_likelihoods(self) -> np.ndarray:
         """L(w) = Σ N(w, a) ln p̂(a | w)."""
-        return self.counts.for_rows(lambda block: block.own.sum(block.own.values * np.log(_shares(block.own))))
+        return self.counts.for_rows(
+            lambda block: block.own.sum(block.own.values * np.log(_shares(block.own)))
+        )
 
     @cached_property
     def gains(self) -> np.ndarray:

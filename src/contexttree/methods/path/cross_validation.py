@@ -132,7 +132,9 @@ class CrossValidated(Method):
         else:
             smoothing = tune(trials, ROOT_PRIOR, ROOT_PRIOR)
         nats = sum(exam.loss(smoothing) for exam in exams)
-        return Attempt(scale, float(nats / sum(exam.events.weights.sum() for exam in exams)), nodes, smoothing)
+        return Attempt(
+            scale, float(nats / sum(exam.events.weights.sum() for exam in exams)), nodes, smoothing
+        )
 
     def _tree(self, counts: Counts, scale: float, max_depth: float) -> Selection:
         """BIC's tree, within the limit on its size."""

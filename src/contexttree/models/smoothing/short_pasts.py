@@ -64,7 +64,9 @@ class ShortPasts:
 
         def subtract(block: Block) -> None:
             is_internal = nodes.tree.internal[block.rows].repeat(block.own.sizes)
-            counts[block.entries] = np.where(is_internal, np.maximum(block.own.values - counts[block.entries], 0), 0)
+            counts[block.entries] = np.where(
+                is_internal, np.maximum(block.own.values - counts[block.entries], 0), 0
+            )
 
         nodes.counts.each_block(subtract)
         return counts

@@ -84,7 +84,9 @@ class Trial:
             reduced = _without(removed, counts.values[found], own[3], above, depths > 0)
             own, sums = reduced, np.maximum(sums - own + reduced, 0)
             totals, varieties = np.maximum(totals - removed, 0), varieties - (counts.values[found] <= removed)
-        columns = features(counts.k, depths, tree.internal[nodes], (totals, varieties), (totals[above], varieties[above]))
+        columns = features(
+            counts.k, depths, tree.internal[nodes], (totals, varieties), (totals[above], varieties[above])
+        )
         last = edges[last_depths] + np.arange(len(last_depths))
         share = np.divide(
             1, totals[last], np.zeros(len(last)), where=(events.markers > 0) & (totals[last] > 0)
