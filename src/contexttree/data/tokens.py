@@ -123,10 +123,10 @@ def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def factorize(items: Iterable[Any]) -> tuple[np.ndarray, list[Any]]:
+def factorize(items: list[Any]) -> tuple[np.ndarray, list[Any]]:
     """A number for each item, and the distinct items in the order of those numbers."""
     numbers: dict[Any, int] = defaultdict(count().__next__)
-    return np.fromiter(map(numbers.__getitem__, items), np.uint32), list(numbers)
+    return np.fromiter(map(numbers.__getitem__, items), np.uint32, len(items)), list(numbers)
 
 
 def from_objects(items: list[Any], lengths: np.ndarray) -> Tokens:

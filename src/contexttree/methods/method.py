@@ -182,9 +182,11 @@ class Criterion(Method):
     def choose(self, nodes: CountTree) -> Selection:
         """The best subtree of these candidates."""
         n, k, scores = nodes.n, nodes.k, checked(self.score(nodes), len(nodes.tree))
-        pruned = prune(nodes.tree, scores)
-        chosen = keep(nodes, pruned.internal, self.start_price(n, k), scores.has_own_law)
-        return Selection(chosen, float(pruned.values[0]), self.details(n, k), rule=self.record())
+        values, _, internal = prune(nodes.tree, scores)
+        value, has_own_law = float(values[0]), scores.has_own_law
+        del scores, values, _  # they take as much memory as the tree to come
+        chosen = keep(nodes, internal, self.start_price(n, k), has_own_law)
+        return Selection(chosen, value, self.details(n, k), rule=self.record())
 
 
 def bic_price(n: float, k: int) -> float:

@@ -50,7 +50,7 @@ def find_mark(name: str, lines: list[str], options: ReadOptions, *, in_cells: bo
     number = "|".join([NUMBER, *NOT_A_NUMBER, *missing])
     plain = "|".join([r"\d+(?:\.\d+)?|\w|NA", *missing])
     for mark in (*ARROWS, " - ", "-") if in_cells else ARROWS:
-        if mark in text and mark.strip() not in taken and _is_list(text, mark, plain, is_full=True):
+        if _holds(text, mark) and mark.strip() not in taken and _is_list(text, mark, plain, is_full=True):
             return mark
     for mark in (*SEPARATORS, " "):
         if (
@@ -114,6 +114,11 @@ def is_arrow(mark: str) -> bool:
     return re.fullmatch(r"[-=]*>+|→", mark) is not None
 
 
+def _holds(text: str, mark: str) -> bool:
+    """One character is found, or not, many times faster than several are."""
+    return all(character in text for character in mark) and mark in text
+
+
 def _is_list(text: str, mark: str, item: str, is_full: bool = False) -> bool:
     """Whether every line is a list of such items. Unless it `is_full`, an item may be left out."""
     escaped = re.escape(mark)
@@ -163,11 +168,11 @@ def _marks_in(text: str, taken: str, run: str) -> list[str]:
     The commonest `run` counts if it is an arrow or stands between spaces, since a name may hold any other.
     """
     marks = []
-    is_new = run not in (*ARROWS, *SEPARATORS, "-") and (is_arrow(run) or f" {run} " in text)
-    for mark in (*([run] if run and is_new else []), *ARROWS, *SEPARATORS, " - ", "-", " "):
+    is_new = run not in ("", *ARROWS, *SEPARATORS, "-") and (is_arrow(run) or _holds(text, f" {run} "))
+    for mark in (*([run] if is_new else []), *ARROWS, *SEPARATORS, " - ", "-", " "):
         escaped = re.escape(mark)
         sides = rf"[^\n]{escaped}[^\n]" if mark in SEPARATORS else rf"\S(?:{escaped}| +{escaped} +)\S"
-        if mark in text and mark not in taken and re.search(sides, text):
+        if _holds(text, mark) and mark not in taken and re.search(sides, text):
             marks.append(mark)
             text = text if mark == " " else text.replace(mark, "\n")  # the space is the last
     return marks

@@ -1,7 +1,6 @@
 """From lines or cells of text to their characters or words."""
 
 import re
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, repeat
@@ -11,14 +10,13 @@ import numpy as np
 from contexttree.data.options import ReadOptions
 from contexttree.data.packing import require_size
 from contexttree.data.tokens import Tokens, factorize, tokenize
+from contexttree.reading.spaced_words import number_words
 from contexttree.reading.spelling import interpret, missing_numbers, missing_words
 
 _SPELL = re.compile(r"\(([^(),\n]+), *(\d{1,15})\)")
 _SPELLS = re.compile(rf"{_SPELL.pattern}(?: *-? *{_SPELL.pattern})*+")
 _ITEM = re.compile(r"""'([^'\n]*)'|"([^"\n]*)"|([^\s,'"<>()[\]{}][^,'"<>()[\]{}]*+)""")
 _LIST = re.compile(rf"[<([{{] *+(?:(?:{_ITEM.pattern}),? *+)*+[>)\]}}]")
-_PIECE = 1 << 14  # characters
-_WHOLE_WORDS = re.compile(rf".{{1,{_PIECE}}}\S*", re.DOTALL)
 _NOTHING = ("None", "nan", "null")
 
 UNIT = "\x1f"
@@ -72,31 +70,18 @@ def _characters(lines: list[str], options: ReadOptions) -> Tokens:
 
 
 def _words(lines: list[str], mark: str, options: ReadOptions) -> Tokens:
-    words: Iterable[str]
     if mark == " ":
-        counted = [0] * len(lines)
-        words = chain.from_iterable(_split_at_spaces(lines, counted))
+        values, lengths, spellings = number_words(lines)
     else:
-        words = "\n".join(lines).replace(mark, "\n").split("\n") if lines else []
-        counted = [1 + line.count(mark) for line in lines]
+        values, spellings = factorize("\n".join(lines).replace(mark, "\n").split("\n") if lines else [])
+        lengths = 1 + np.fromiter(map(str.count, lines, repeat(mark)), np.int64, len(lines))
     if options.bins is not None:
-        words = list(words)
         with suppress(ValueError):  # they may be the names of the bins, as in a sample
-            return Tokens(_numbers(words, options), np.array(counted, np.int64), float)
-    values, spellings = factorize(words)
+            return Tokens(_numbers(spellings, options)[values], lengths, float)
     meanings = interpret(list(map(str.strip, spellings)), options)
     if all(meaning is None or len(str(meaning)) == 1 for meaning in meanings):  # 0 1 1 0 is 0110
         meanings = [None if meaning is None else str(meaning) for meaning in meanings]
-    return Tokens(values, np.array(counted, np.int64), meanings.__getitem__)
-
-
-def _split_at_spaces(lines: list[str], lengths: list[int]) -> Iterator[list[str]]:
-    """A few at a time, as all words would take ten times the text's memory. It counts each line's into `lengths`."""
-    for number, line in enumerate(lines):
-        for piece in [line] if len(line) < _PIECE else map(re.Match.group, _WHOLE_WORDS.finditer(line)):
-            words = piece.split()
-            lengths[number] += len(words)
-            yield words
+    return Tokens(values, lengths, meanings.__getitem__)
 
 
 def _numbers(words: list[str], options: ReadOptions) -> np.ndarray:

@@ -51,10 +51,10 @@ class CountTree(Arrays):
         """The number of children that a node can have, markers aside."""
         return self.tree.k - 1 if self.has_end else self.tree.k
 
-    @property
+    @cached_property
     def n(self) -> float:
         """The sample size, on which prices depend."""
-        return float(self.totals[0]) if self.pooled_n is None else self.pooled_n
+        return float(self.counts.part(slice(0, 1)).totals[0]) if self.pooled_n is None else self.pooled_n
 
     @property
     def totals(self) -> np.ndarray:
@@ -122,11 +122,27 @@ class CountTree(Arrays):
         )
         return logs
 
-    @property
+    @cached_property
     def log_likelihood(self) -> float:
         """Of all the data, each position under the deepest node that it reaches."""
-        root = self.counts.part(slice(0, 1))
-        return float(root.sum(root.values * np.log(_shares(root)))[0] + self.gains.sum())
+        families, _ = self.families(self.incomplete)
+        own = families.own_counts
+        is_unlisted = families.tree.internal[own.owners]
+        logs = np.log(families.probabilities[families.counts.find(own.keys[is_unlisted])])
+        return float(
+            self.log_likelihoods.sum(where=~self.tree.internal) + (own.values[is_unlisted] * logs).sum()
+        )
+
+    @property
+    def incomplete(self) -> np.ndarray:
+        """The internal nodes that hold positions which none of their stored children does."""
+        return np.flatnonzero(self.tree.internal & (self.totals != self.tree.sum_children(self.totals)))
+
+    def families(self, nodes: np.ndarray) -> tuple[Self, np.ndarray]:
+        """These nodes and their ancestors, with the children of each as leaves. Also gives the old indices."""
+        is_parent = self.tree.with_ancestors(nodes)
+        stored = is_parent[self.tree.parent] | (self.tree.parent < 0)
+        return self.subtree(stored, is_parent & self.tree.internal), np.flatnonzero(stored)
 
     def gains_of(self, nodes: np.ndarray) -> np.ndarray:
         """`gains[nodes]`, without the time and memory that all the others would take."""

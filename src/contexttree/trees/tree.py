@@ -67,7 +67,7 @@ class Tree(Arrays):
 
     @property
     def roots(self) -> int:
-        return self.first_child.item(0)
+        return int(self.parent.searchsorted(0))
 
     @cached_property
     def root_of(self) -> np.ndarray:
@@ -83,7 +83,7 @@ class Tree(Arrays):
         """The nodes of depth d are levels[d] to levels[d + 1], less the last."""
         levels = [0]
         while levels[-1] < len(self):
-            levels.append(self.first_child.item(levels[-1]))
+            levels.append(int(self.parent.searchsorted(levels[-1])))
         return np.array(levels)
 
     @cached_property
@@ -142,10 +142,22 @@ class Tree(Arrays):
         suffixes = (self.find(word[i:]) for i in range(max(len(word) - self.depth, 0), len(word) + 1))
         return next(node for node in suffixes if node is not None)
 
+    def with_ancestors(self, nodes: np.ndarray) -> np.ndarray:
+        """For each node, whether it is one of these or lies above one."""
+        is_met = np.zeros(len(self), bool)
+        while len(nodes):
+            is_met[nodes] = True
+            nodes = self.parent[nodes[nodes >= self.roots]]
+            nodes = nodes[~is_met[nodes]]
+        return is_met
+
     def subtree(self, stored: np.ndarray, internal: np.ndarray) -> tuple[Self, np.ndarray]:
         """The tree of the `stored` nodes, which include their parents. Also gives their old indices."""
         nodes = np.flatnonzero(stored)
-        parent = np.cumsum(stored)[self.parent[nodes]] - 1
+        ranks = np.empty(len(self), np.int32)
+        ranks[nodes] = np.arange(len(nodes), dtype=np.int32)
+        parent = self.parent[nodes]
+        parent[:] = ranks[parent]
         parent[: np.count_nonzero(stored[: self.roots])] = -1
         return type(self)(self.k, parent, self.symbol[nodes], internal[nodes]), nodes
 

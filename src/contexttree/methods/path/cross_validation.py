@@ -119,14 +119,13 @@ class CrossValidated(Method):
     def _attempt(self, parts: list[Fold], scale: float, max_depth: float, near: Attempt | None) -> Attempt:
         """Fit each fold's tree, tune one smoothing on all their held-out data, and score that data."""
 
-        def prepare(fold: Fold) -> tuple[Exam, int]:
-            chosen = self._tree(fold.training, scale, max_depth).nodes
-            return Exam.of(chosen, fold.held_out.events(chosen.tree)), len(chosen.tree)
+        def prepare(fold: Fold) -> Exam:
+            return Exam.of(self._tree(fold.training, scale, max_depth).nodes, fold.held_out.events)
 
         size = 0 if len(parts) == 1 else len(parts[0].training.codes)
-        exams, sizes = zip(*threads.map_jobs("cross-validating", prepare, parts, size=size), strict=True)
+        exams = threads.map_jobs("cross-validating", prepare, parts, size=size)
         trials = [Trial.of(exam.smoother, exam.events, MAX_EVENTS // len(parts)) for exam in exams]
-        nodes = float(np.mean(sizes))
+        nodes = float(np.mean([exam.size for exam in exams]))
         if nodes > 1:
             smoothing = tune(trials, PRIOR if near is None else near.smoothing)
         else:

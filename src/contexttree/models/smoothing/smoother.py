@@ -126,11 +126,8 @@ class Smoother:
 
     def along(self, reached: np.ndarray) -> tuple[Self, np.ndarray]:
         """With only these nodes and their ancestors, whose laws stay the same. Also gives those nodes' new indices."""
-        tree, stored, going = self.nodes.tree, np.zeros(len(self.nodes.tree), bool), reached
-        while len(going):
-            stored[going] = True
-            going = tree.parent[going[going >= tree.roots]]
-            going = going[~stored[going]]
+        tree = self.nodes.tree
+        stored = tree.with_ancestors(reached)
         nodes = np.flatnonzero(stored)
         kept = self.kept[self.nodes.counts.entries(nodes)]
         return type(self)(self.nodes.subtree(stored, tree.internal), kept), nodes.searchsorted(reached)

@@ -1,5 +1,6 @@
 """Estimating the smoothing's constants, from held-out positions or by leaving one position out at a time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +11,7 @@ from contexttree.models.smoothing.short_pasts import ShortPasts
 from contexttree.models.smoothing.smoother import PRIOR, ROOT_PRIOR, Smoother
 from contexttree.models.smoothing.trial import Events, Trial
 from contexttree.trees.count_tree import CountTree
+from contexttree.trees.tree import Tree
 
 MAX_EVENTS = 8000
 """Enough to settle the coefficients to about 0.003 bits a symbol."""
@@ -35,13 +37,18 @@ class Exam:
     events: Events
     short_past: tuple[np.ndarray, np.ndarray]
     """For each event with a short past, its probability's own part and the weight on its node's law."""
+    size: int
+    """The nodes of the whole tree."""
 
     @classmethod
-    def of(cls, nodes: CountTree, events: Events) -> Self:
-        smoother = Smoother.of(nodes)
+    def of(cls, nodes: CountTree, events_in: Callable[[Tree], Events]) -> Self:
+        size, events = len(nodes.tree), events_in(nodes.tree)
+        # A node's law needs its children's counts, and the law of a short past needs all the unlisted counts.
+        nodes, indices = nodes.families(np.append(events.nodes, nodes.incomplete))
+        smoother, events = Smoother.of(nodes), events._replace(nodes=indices.searchsorted(events.nodes))
         short_past = _short_past(smoother, events.take(events.markers > 0))
         smoother, reached = smoother.along(events.nodes)
-        return cls(smoother, events._replace(nodes=reached), short_past)
+        return cls(smoother, events._replace(nodes=reached), short_past, size)
 
     def loss(self, coefficients: np.ndarray) -> float:
         """The nats that the events cost under `smooth`."""
