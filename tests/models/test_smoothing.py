@@ -63,7 +63,7 @@ def test_the_loss_of_events_is_that_of_the_smoothed_laws(dataset):
     openings = [[dataset[1][-1], *sequence[i:]] for sequence in dataset[0] for i in range(8)]
     for fold in Folding(ct.count(openings, alphabet=dataset[1]), 2).folds():
         nodes = ct.fit(fold.training, ct.BIC(0.5)).nodes
-        nats = Exam.of(nodes, fold.held_out.events).loss(SOME)
+        nats = Exam.of(nodes, fold.held_out.events(nodes.tree)).loss(SOME)
         assert nats == pytest.approx(fold.held_out.losses(smooth(nodes, SOME)).sum())
 
 

@@ -19,7 +19,8 @@ from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
 
 _BATCH = 1 << 25  # positions that are held at once, unless that would take many passes over the data
-_PART = 1 << 17  # positions in one search, so that its working nodes are few and stay in the cache
+# A search holds several times the memory of the tree that it finds, so there are many small ones.
+_PART, _MOST_PARTS = 1 << 16, 96
 _FIRST_LEVEL = Cut(min_gain=-1, max_depth=1).normalized()
 
 SearchBelow = Callable[[Cut, np.ndarray], list[Forest]]
@@ -104,9 +105,8 @@ class Searcher:
 
         workers = threads.threads_for(8 * len(items))  # a search takes far longer than a count
         # Some subtrees are slower than others, so each thread gets two parts or more.
-        parts = _even_parts(roots, 1 if workers == 1 else 2 * workers)
-        if len(items) // _PART > len(parts):
-            parts = _even_parts(roots, len(items) // _PART)
+        least = 1 if workers == 1 else 2 * workers
+        parts = _even_parts(roots, max(least, min(len(items) // _PART, _MOST_PARTS)))
         return list(filter(None, threads.side_by_side([task(*part) for part in parts], advance)))
 
     def _search(self, cut: Cut, items: np.ndarray, roots: np.ndarray, depth: int) -> threads.Task[Search]:
@@ -141,8 +141,10 @@ class Searcher:
         above = np.where(is_root, search.root_depth - 1, depths[parent.clip(0)])
         lengths = np.where(nodes["first_child"] > 0, depths - above, 1)
         ends = lengths.cumsum()
+        before = sum(self._found)
         self._found.append(int(ends[-1]))
-        require_room(sum(self._found), used / size)
+        if sum(self._found).bit_length() > before.bit_length():  # asking the system each time would be slow
+            require_room(sum(self._found), used / size)
         parents = np.arange(-1, ends[-1] - 1)
         parents[ends - lengths] = np.where(is_root, -1, ends[parent.clip(0)] - 1)
         positions = search.items[nodes["low"]] & 0xFFFFFFFF
@@ -165,6 +167,6 @@ def _even_parts(bounds: np.ndarray, parts: int) -> list[tuple[int, int]]:
 def _with_room(store: np.ndarray, used: int, need: int) -> np.ndarray:
     if used + need <= len(store):
         return store
-    larger = np.empty(4 * (used + need), store.dtype)
+    larger = np.empty(3 * (used + need), store.dtype)
     larger[:used].view(np.uint8)[:] = store[:used].view(np.uint8)  # records would be copied field by field
     return larger

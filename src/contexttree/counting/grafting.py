@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from contexttree.counting.cut import require_room
 from contexttree.data.sequences import ranges
 from contexttree.runtime import threads
 from contexttree.trees.count_tree import CountTree
@@ -24,8 +25,9 @@ def graft(top: CountTree, names: np.ndarray, forests: list[Forest]) -> CountTree
         return top
     if len(top.tree) == len(forests) == 1:
         return forests.pop().nodes
-    places = _places(names, forests)
     size = len(top.tree) + sum(len(nodes.tree) - len(roots) for nodes, roots in forests)
+    require_room(size, sum(len(nodes.counts.values) for nodes, _ in forests) / size)
+    places = _places(names, forests)
     parent, symbol, offsets = np.empty(size, np.int64), np.empty(size, np.int64), np.zeros(size + 1, np.int64)
     internal = np.empty(size, bool)
     parts = [(top, np.arange(len(top.tree)), 0)]

@@ -108,9 +108,13 @@ def map_jobs(
     return results
 
 
+def brief_results(job: Callable[[Any], T], items: Iterable[Any], positions: int) -> Iterator[T]:
+    """Of jobs that need no bar, in order. They get threads if they have enough positions between them."""
+    return each_result(job, items, ahead=2 * cores()) if threads_for(positions) > 1 else map(job, items)
+
+
 def for_each(job: Callable[[Any], None], items: Iterable[Any], positions: int) -> None:
-    """Brief jobs that need no bar. They get threads if they have enough positions between them."""
-    for _ in each_result(job, items) if threads_for(positions) > 1 else map(job, items):
+    for _ in brief_results(job, items, positions):
         pass
 
 

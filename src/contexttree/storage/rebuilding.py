@@ -71,8 +71,7 @@ def _build_counts(tree: Tree, k: int, part: dict[str, Any]) -> CountTree:
         np.array_equal(counts.owners[nodes.above], tree.parent.clip(0)[counts.owners]),
         "a parent has no counts",
     )
-    below = nodes.sum_below()
-    check((below <= counts.values * (1 + 1e-9)).all(), "the children count more than their parent")
+    check((nodes.listed <= counts.values * (1 + 1e-9)).all(), "the children count more than their parent")
     return nodes
 
 

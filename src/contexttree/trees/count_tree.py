@@ -12,10 +12,8 @@ from contexttree.runtime import threads
 from contexttree.runtime.interpreting import quickest
 from contexttree.runtime.jit import helper, kernel, signed, unsigned
 from contexttree.trees.arrays import Arrays
-from contexttree.trees.rows import Block, Rows, sum_by_key
+from contexttree.trees.rows import Block, Rows, runs, sum_by_key
 from contexttree.trees.tree import Tree
-
-_SLICE = 1 << 16  # counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,24 +71,20 @@ class CountTree(Arrays):
         def find(block: Block) -> np.ndarray:
             parents = self.tree.parent[block.rows]
             parents = np.where(parents < 0, np.arange(block.rows.start, block.rows.stop), parents)
-            first = parents.min()  # the parents of a run of nodes lie together too
-            theirs = self.counts.part(slice(first, parents.max() + 1))
-            keys = (parents - first)[block.own.owners] * self.k + block.own.symbols
-            return self.counts.offsets[first] + theirs.find(keys)
+            return _places(block.own, parents, self.counts)
 
         return self.counts.for_values(find, np.int32 if len(self.counts.values) < 2**31 else np.int64)
 
-    def sum_below(self, term: Callable[[np.ndarray], np.ndarray] = np.asarray) -> np.ndarray:
-        """For each count N(w, a), the sum over the children bw of a function of N(bw, a): by default, itself."""
-        counts, sums = self.counts.values, np.zeros(len(self.counts.values))
-        for low, high in threads.slices(self.counts.offsets[self.tree.roots], len(counts), _SLICE):
-            np.add.at(sums, self.above[low:high].astype(np.intp), term(counts[low:high]))
-        return sums
+    @property
+    def listed(self) -> np.ndarray:
+        """For each count N(w, a), the sum of those for a in the stored children of w."""
+        first = self.counts.offsets[self.tree.roots]
+        return np.bincount(self.above[first:], self.counts.values[first:], len(self.counts.values))
 
     @cached_property
     def own_counts(self) -> Rows:
         """Of the positions that go no deeper than each node."""
-        return self.counts.with_values(self.counts.values - self.sum_below()).positive()
+        return self.counts.with_values(self.counts.values - self.listed).positive()
 
     @cached_property
     def log_likelihoods(self) -> np.ndarray:
@@ -125,24 +119,35 @@ class CountTree(Arrays):
     @cached_property
     def log_likelihood(self) -> float:
         """Of all the data, each position under the deepest node that it reaches."""
-        families, _ = self.families(self.incomplete)
-        own = families.own_counts
-        is_unlisted = families.tree.internal[own.owners]
-        logs = np.log(families.probabilities[families.counts.find(own.keys[is_unlisted])])
-        return float(
-            self.log_likelihoods.sum(where=~self.tree.internal) + (own.values[is_unlisted] * logs).sum()
-        )
+        top, (listed,) = self.top(self.tree.with_ancestors(self.incomplete), np.asarray)
+        unlisted = np.where(top.tree.internal[top.counts.owners], top.counts.values - listed, 0)
+        at_leaves = self.log_likelihoods.sum(where=~self.tree.internal)
+        return float(at_leaves + (unlisted * np.log(top.probabilities)).sum())
 
     @property
     def incomplete(self) -> np.ndarray:
         """The internal nodes that hold positions which none of their stored children does."""
         return np.flatnonzero(self.tree.internal & (self.totals != self.tree.sum_children(self.totals)))
 
-    def families(self, nodes: np.ndarray) -> tuple[Self, np.ndarray]:
-        """These nodes and their ancestors, with the children of each as leaves. Also gives the old indices."""
-        is_parent = self.tree.with_ancestors(nodes)
-        stored = is_parent[self.tree.parent] | (self.tree.parent < 0)
-        return self.subtree(stored, is_parent & self.tree.internal), np.flatnonzero(stored)
+    def top(self, stored: np.ndarray, *terms: Callable[[np.ndarray], np.ndarray]) -> tuple[Self, np.ndarray]:
+        """The tree of some nodes, which include their parents, and what is known of the nodes below them.
+
+        That is a row for each term, which holds for each count N(w, a) the sum of term(N(bw, a)) over all children.
+        """
+        top = self if stored.all() else self.subtree(stored, self.tree.internal)
+        children = self.tree.roots + np.flatnonzero(stored[self.tree.parent[self.tree.roots :]])
+        nodes, sums = np.flatnonzero(stored), np.zeros((len(terms), len(top.counts.values)))
+
+        def add_up(run: slice) -> tuple[int, list[np.ndarray]]:
+            below = self.counts.take(children[run])
+            places = _places(below, nodes.searchsorted(self.tree.parent[children[run]]), top.counts)
+            first = places.min(initial=sums.shape[1])
+            return first, [np.bincount(places - first, term(below.values)) for term in terms]
+
+        offsets = np.append(0, self.counts.sizes[children].cumsum())
+        for first, parts in threads.brief_results(add_up, runs(offsets), offsets[-1]):
+            sums[:, first : first + len(parts[0])] += parts
+        return top, sums
 
     def gains_of(self, nodes: np.ndarray) -> np.ndarray:
         """`gains[nodes]`, without the time and memory that all the others would take."""
@@ -155,6 +160,15 @@ class CountTree(Arrays):
     def subtree(self, stored: np.ndarray, internal: np.ndarray) -> Self:
         tree, nodes = self.tree.subtree(stored, internal)
         return replace(self, tree=tree, counts=self.counts.take(nodes))
+
+
+def _places(children: Rows, parents: np.ndarray, counts: Rows) -> np.ndarray:
+    """For each value of some nodes in breadth-first order, the index in `counts` of its parent's for that symbol."""
+    first = parents.min()  # their parents lie together too
+    theirs = counts.part(slice(first, parents.max() + 1))
+    return counts.offsets[first] + theirs.find(
+        (parents - first)[children.owners] * counts.k + children.symbols
+    )
 
 
 def _shares(counts: Rows) -> np.ndarray:

@@ -96,7 +96,7 @@ class Rows(Arrays):
         def at(rows: slice) -> None:
             work(Block(self.part(rows), rows, slice(self.offsets[rows.start], self.offsets[rows.stop])))
 
-        return threads.for_each(at, _runs(self.offsets), len(self.values))
+        return threads.for_each(at, runs(self.offsets), len(self.values))
 
     def for_rows(self, work: Callable[[Block], np.ndarray]) -> np.ndarray:
         """A number for each row, worked out block by block."""
@@ -150,7 +150,7 @@ class Rows(Arrays):
             chosen, entries = self.entries(rows[run]), slice(offsets[run.start], offsets[run.stop])
             symbols[entries], values[entries] = self.symbols[chosen], self.values[chosen]
 
-        threads.for_each(copy, _runs(offsets), len(values))
+        threads.for_each(copy, runs(offsets), len(values))
         return type(self)(self.k, offsets, symbols, values)
 
     def added(self, groups: np.ndarray, size: int) -> Self:
@@ -165,7 +165,7 @@ class Rows(Arrays):
         return matrix
 
 
-def _runs(offsets: np.ndarray) -> list[slice]:
+def runs(offsets: np.ndarray) -> list[slice]:
     """Cut the rows into runs of about a block's values."""
     firsts = offsets.searchsorted(range(_BLOCK, offsets[-1], _BLOCK)).tolist() if offsets[-1] > _BLOCK else []
     return [slice(low, high) for low, high in pairwise([0, *firsts, len(offsets) - 1]) if low < high]

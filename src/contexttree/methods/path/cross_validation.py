@@ -120,7 +120,8 @@ class CrossValidated(Method):
         """Fit each fold's tree, tune one smoothing on all their held-out data, and score that data."""
 
         def prepare(fold: Fold) -> Exam:
-            return Exam.of(self._tree(fold.training, scale, max_depth).nodes, fold.held_out.events)
+            nodes = self._tree(fold.training, scale, max_depth).nodes
+            return Exam.of(nodes, fold.held_out.events(nodes.tree))
 
         size = 0 if len(parts) == 1 else len(parts[0].training.codes)
         exams = threads.map_jobs("cross-validating", prepare, parts, size=size)

@@ -19,7 +19,7 @@ import numpy as np
 from contexttree.models.laws import Laws
 from contexttree.models.smoothing.smoother import Smoother
 from contexttree.trees.count_tree import CountTree
-from contexttree.trees.rows import Block, Rows
+from contexttree.trees.rows import Rows
 
 _STRENGTHS = 4.0 ** np.array([20, 5, 4, 3, 2, 1, 0, -1])
 """The choices for τ. The first ignores the openings."""
@@ -50,7 +50,7 @@ class ShortPasts:
         )
         # The counts that no child lists are those of the starts or, if they are listed, of the gaps.
         is_heard = (markers == tree.k) | np.isin(nodes, tree.parent[tree.symbol == tree.k], kind="table")
-        heard = np.where(is_heard[kept.owners], self._unlisted[entries], 0)
+        heard = np.where(is_heard[kept.owners], self.smoother.unlisted[entries], 0)
         strength = self._strengths[tree.depths[nodes]]
         total = kept.sum(heard) + strength
         share = np.divide(strength, counts.totals[nodes], np.zeros(len(nodes)), where=sizes > 0)
@@ -58,22 +58,8 @@ class ShortPasts:
         return rows.positive(), (strength - share * kept.totals) / total
 
     @cached_property
-    def _unlisted(self) -> np.ndarray:
-        nodes = self.smoother.nodes
-        counts = nodes.sum_below()
-
-        def subtract(block: Block) -> None:
-            is_internal = nodes.tree.internal[block.rows].repeat(block.own.sizes)
-            counts[block.entries] = np.where(
-                is_internal, np.maximum(block.own.values - counts[block.entries], 0), 0
-            )
-
-        nodes.counts.each_block(subtract)
-        return counts
-
-    @cached_property
     def _strengths(self) -> np.ndarray:
-        return _strengths(self.smoother.nodes, self._unlisted, self.smoother.copies)
+        return _strengths(self.smoother.nodes, self.smoother.unlisted, self.smoother.copies)
 
 
 def _strengths(nodes: CountTree, unlisted: np.ndarray, copies: int) -> np.ndarray:

@@ -113,24 +113,23 @@ class Smoother:
     nodes: CountTree
     kept: np.ndarray
     """K(w, a), laid out like the counts."""
+    unlisted: np.ndarray
+    """Likewise, the counts of an internal node that none of its children holds."""
 
     @classmethod
-    def of(cls, nodes: CountTree) -> Self:
-        kept = nodes.sum_below(_kept_by_child)
+    def of(cls, nodes: CountTree, stored: np.ndarray | None = None) -> Self:
+        """For all the nodes, or only for some, which include their parents. Those get the same laws either way."""
+        stored = np.ones(len(nodes.tree), bool) if stored is None else stored
+        top, (kept, unlisted) = nodes.top(stored, _kept_by_child, np.asarray)
 
-        def limit(block: Block) -> None:
-            np.minimum(kept[block.entries], np.maximum(block.own.values - 1, 0), out=kept[block.entries])
+        def finish(block: Block) -> None:
+            counts, own = block.own.values, block.entries
+            kept[own] = np.minimum(kept[own], np.maximum(counts - 1, 0))
+            is_internal = top.tree.internal[block.rows].repeat(block.own.sizes)
+            unlisted[own] = np.where(is_internal, np.maximum(counts - unlisted[own], 0), 0)
 
-        nodes.counts.each_block(limit)
-        return cls(nodes, kept)
-
-    def along(self, reached: np.ndarray) -> tuple[Self, np.ndarray]:
-        """With only these nodes and their ancestors, whose laws stay the same. Also gives those nodes' new indices."""
-        tree = self.nodes.tree
-        stored = tree.with_ancestors(reached)
-        nodes = np.flatnonzero(stored)
-        kept = self.kept[self.nodes.counts.entries(nodes)]
-        return type(self)(self.nodes.subtree(stored, tree.internal), kept), nodes.searchsorted(reached)
+        top.counts.each_block(finish)
+        return cls(top, kept, unlisted)
 
     @cached_property
     def sums(self) -> np.ndarray:

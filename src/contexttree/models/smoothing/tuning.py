@@ -1,6 +1,5 @@
 """Estimating the smoothing's constants, from held-out positions or by leaving one position out at a time."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +10,6 @@ from contexttree.models.smoothing.short_pasts import ShortPasts
 from contexttree.models.smoothing.smoother import PRIOR, ROOT_PRIOR, Smoother
 from contexttree.models.smoothing.trial import Events, Trial
 from contexttree.trees.count_tree import CountTree
-from contexttree.trees.tree import Tree
 
 MAX_EVENTS = 8000
 """Enough to settle the coefficients to about 0.003 bits a symbol."""
@@ -41,14 +39,13 @@ class Exam:
     """The nodes of the whole tree."""
 
     @classmethod
-    def of(cls, nodes: CountTree, events_in: Callable[[Tree], Events]) -> Self:
-        size, events = len(nodes.tree), events_in(nodes.tree)
-        # A node's law needs its children's counts, and the law of a short past needs all the unlisted counts.
-        nodes, indices = nodes.families(np.append(events.nodes, nodes.incomplete))
-        smoother, events = Smoother.of(nodes), events._replace(nodes=indices.searchsorted(events.nodes))
-        short_past = _short_past(smoother, events.take(events.markers > 0))
-        smoother, reached = smoother.along(events.nodes)
-        return cls(smoother, events._replace(nodes=reached), short_past, size)
+    def of(cls, nodes: CountTree, events: Events) -> Self:
+        # The law of a short past needs every unlisted count, and to know which starts are listed.
+        tree = nodes.tree
+        stored = tree.with_ancestors(np.r_[events.nodes, nodes.incomplete, np.flatnonzero(tree.is_marker)])
+        smoother = Smoother.of(nodes, stored)
+        events = events._replace(nodes=np.flatnonzero(stored).searchsorted(events.nodes))
+        return cls(smoother, events, _short_past(smoother, events.take(events.markers > 0)), len(tree))
 
     def loss(self, coefficients: np.ndarray) -> float:
         """The nats that the events cost under `smooth`."""
