@@ -120,13 +120,17 @@ class Laws(Arrays):
         k, top = self.rows.k, min(top, self.rows.k)
         codes, chances = np.empty((len(nodes), top), np.int64), np.empty((len(nodes), top))
         first = best = np.arange(top)[None]
+        highest = np.array([1 / k])
         for level in self._levels(nodes):
-            rows = np.arange(len(level.nodes))
-            keys = distinct(self.rows.take(level.nodes).keys, rows[:, None] * k + best[level.parents])
+            rows, own = np.arange(len(level.nodes)), self.rows.take(level.nodes)
+            seen = (
+                _may_lead(own, self.backoff[level.nodes] * highest[level.parents]) if top == 1 else own.keys
+            )
+            keys = distinct(seen, rows[:, None] * k + best[level.parents])
             owners, symbols = np.divmod(keys, k)
             probabilities = self.at(level.nodes[owners], symbols)
             chosen = np.lexsort((-probabilities, owners))[owners.searchsorted(rows)[:, None] + np.arange(top)]
-            best = np.vstack((first, symbols[chosen]))
+            best, highest = np.vstack((first, symbols[chosen])), np.append(1 / k, probabilities[chosen[:, 0]])
             codes[level.asked], chances[level.asked] = (
                 best[level.answers],
                 probabilities[chosen][level.answers - 1],
@@ -189,6 +193,13 @@ class Laws(Arrays):
     def _log_table(self) -> np.ndarray:
         with np.errstate(divide="ignore"):
             return np.pad(np.log(self.dense(np.arange(len(self.tree)))), ((0, 0), (0, 2)))
+
+
+def _may_lead(rows: Rows, inherited: np.ndarray) -> np.ndarray:
+    """The keys of the symbols that could be likeliest, given the most that any symbol of each row inherits."""
+    largest = np.zeros(len(rows))
+    np.maximum.at(largest, rows.owners, rows.values)
+    return rows.keys[~(rows.values < (largest * (1 - 1e-9) - inherited)[rows.owners])]
 
 
 @helper

@@ -221,12 +221,12 @@ class Document:
     @cached_property
     def text(self) -> str:
         """Decoded, with composed accents, and "\\n" to end every line."""
-        import chardet
-
         is_told = self.encoding is None
         if is_told and is_utf8(self.content, final=True):
             self.encoding = "utf-8"
         elif is_told:
+            import chardet
+
             self.encoding = chardet.detect(self.content, max_bytes=len(self.content), compat_names=False)[
                 "encoding"
             ]

@@ -20,7 +20,7 @@ def number_words(lines: list[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
     size, distinct = min(_FIRST_SLOTS, 2 << len(text).bit_length()), -1
     while distinct < 0:
         slots, spans = np.zeros(size, np.uint32), np.empty((size // 2, 2), np.int64)
-        distinct = quickest(_number, 2 * len(text))(points, _IS_SPACE, ends, slots, spans, numbers, counts)
+        distinct = quickest(_number, 8 * len(text))(points, _IS_SPACE, ends, slots, spans, numbers, counts)
         size *= 8
     spellings = [text[low:high] for low, high in zip(*spans[:distinct].T.tolist(), strict=True)]
     return numbers[: counts[-1]], np.diff(counts), spellings

@@ -139,10 +139,14 @@ class CountTree(Arrays):
         nodes, sums = np.flatnonzero(stored), np.zeros((len(terms), len(top.counts.values)))
 
         def add_up(run: slice) -> tuple[int, list[np.ndarray]]:
-            below = self.counts.take(children[run])
-            places = _places(below, nodes.searchsorted(self.tree.parent[children[run]]), top.counts)
+            if top is self:
+                entries = slice(*self.counts.offsets[[children[run][0], children[run][-1] + 1]])
+                counts, places = self.counts.values[entries], self.above[entries]
+            else:
+                below, parents = self.counts.take(children[run]), self.tree.parent[children[run]]
+                counts, places = below.values, _places(below, nodes.searchsorted(parents), top.counts)
             first = places.min(initial=sums.shape[1])
-            return first, [np.bincount(places - first, term(below.values)) for term in terms]
+            return first, [np.bincount(places - first, term(counts)) for term in terms]
 
         offsets = np.append(0, self.counts.sizes[children].cumsum())
         for first, parts in threads.brief_results(add_up, runs(offsets), offsets[-1]):
