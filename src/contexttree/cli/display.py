@@ -17,15 +17,22 @@ class TerminalDisplay(Display):
     def __init__(self) -> None:
         self._began = time.monotonic()
         self._began_compiling: float | None = None
-        self._has_warned = False
+        self._has_warned = self._has_help = False
         self._lock = threading.Lock()
 
     def compiling(self, is_kept: bool) -> None:
-        self._began_compiling = self._began_compiling or time.monotonic()
+        if self._began_compiling is None:
+            from contexttree.cli import precompiling
+
+            self._began_compiling, self._has_help = time.monotonic(), is_kept and precompiling.start()
         if self._has_warned or time.monotonic() < self._began_compiling + _BRIEF:
             return
         self._has_warned = True
-        if is_kept:
+        if self._has_help:
+            outlook = (
+                "The other everyday steps follow in the background, for a few seconds; all are then kept."
+            )
+        elif is_kept:
             outlook = "Each step is compiled when it is first needed, and then kept."
         else:
             outlook = "No folder is writable, so this happens on every run until NUMBA_CACHE_DIR names one."
