@@ -31,8 +31,8 @@ class _Wanted(NamedTuple):
         shared = math.gcd(columns, 1 << 32)  # cells to a bit: as many of one row's as a shift can tell
         each = columns // shared
         places = np.add.outer((rows - rows[0]) * each, np.arange(each)).ravel()
-        bits = np.zeros(places[-1] // 8 + 2, np.uint8)
-        np.bitwise_or.at(bits, places >> 3, (1 << (places & 7)).astype(np.uint8))
+        bits = np.zeros(places[-1] // 32 + 2, np.uint32)
+        np.bitwise_or.at(bits, places >> 5, (1 << (places & 31)).astype(np.uint32))
         return cls(bits, shared.bit_length() - 1, int(rows[0]) * each)
 
 
@@ -56,7 +56,7 @@ def gather(
     items, workers = np.empty(ends[-1], np.int64), threads.threads_for(len(codes))
 
     def look_through(span: tuple[int, int]) -> np.ndarray:
-        block, found = np.empty(BLOCK, np.uint32), np.empty(span[1] - span[0], np.int64)
+        block, found = np.empty(2 * BLOCK, np.uint32), np.empty(span[1] - span[0], np.int64)
         return found[: _find(codes, targets, shape, *span, block, wanted, found)]
 
     def file(start: int, stop: int, cursors: np.ndarray, step: int) -> threads.Task[None]:
@@ -86,15 +86,18 @@ def _find(
     found: np.ndarray,
 ) -> int:
     """List the positions whose cell is wanted, each keyed by its cell. Returns how many."""
-    count, last = 0, unsigned(8 * len(wanted.bits) - 1)
+    count, first, last = 0, np.uint32(wanted.first), np.uint32(32 * len(wanted.bits) - 1)
+    shift, bits = np.uint32(wanted.shift), block[BLOCK:]
     while start < stop:
-        cells = block[: find_cells(codes, targets, shape, start, stop, block)]
+        cells, hits = block[: find_cells(codes, targets, shape, start, stop, block[:BLOCK])], 0
+        for i in range(len(cells)):  # in a loop of its own, this is done with vector instructions
+            bits[i] = min(np.uint32((cells[i] >> shift) - first), last)
         for i in range(len(cells)):  # without a branch, which would be a coin toss
-            cell = signed(cells[i])
-            bit = signed(min(unsigned((cell >> wanted.shift) - wanted.first), last))
-            found[unsigned(count)] = cell << 32 | (start + i)
-            count += wanted.bits[unsigned(bit >> 3)] >> (bit & 7) & 1
-        start += len(cells)
+            bit, bits[unsigned(hits)] = signed(bits[i]), i
+            hits += wanted.bits[unsigned(bit >> 5)] >> (bit & 31) & 1
+        for hit in range(hits):
+            found[unsigned(count + hit)] = signed(cells[bits[hit]]) << 32 | (start + signed(bits[hit]))
+        start, count = start + len(cells), count + hits
     return count
 
 

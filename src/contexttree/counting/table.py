@@ -94,7 +94,7 @@ def tabulate(
     """N(w, a) for every row of the table."""
     if executor is None:
         # Each thread has a table of its own, which has to be worth its clearing and adding.
-        parts = min(threads.threads_for(len(codes)), 1 + min(len(codes), _THREADS_CELLS) // shape.cells)
+        parts = min(threads.threads_for(len(codes)), 1 + min(len(codes) // 2, _THREADS_CELLS) // shape.cells)
         tasks = [
             _count_part(codes, weights, targets, shape, *share) for share in threads.shares(len(codes), parts)
         ]
