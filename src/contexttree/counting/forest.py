@@ -1,27 +1,19 @@
 """The subtrees under the table's deepest words: gather their positions, search them, graft them on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 
-from contexttree.counting.cut import Cut, require_room
-from contexttree.counting.descent import CURSOR, ENTRY, NODE, Search, descend
+from contexttree.counting.cut import Cut
 from contexttree.counting.gathering import SCANS_A_SEARCH, gather
 from contexttree.counting.grafting import Forest, graft
+from contexttree.counting.searcher import Searcher, even_parts
 from contexttree.counting.table import Shape, shallow_tree, survey
 from contexttree.counting.targets import Targets
-from contexttree.data.sequences import ranges
-from contexttree.runtime import progress, threads
+from contexttree.runtime import progress
 from contexttree.trees.count_tree import CountTree
-from contexttree.trees.rows import Rows
-from contexttree.trees.tree import Tree
 
 _BATCH = 1 << 25  # positions that are held at once, unless that would take many passes over the data
-# A search holds several times the memory of the tree that it finds, so there are many small ones.
-_PART, _MOST_PARTS = 1 << 16, 96
-_FIRST_LEVEL = Cut(min_gain=-1, max_depth=1).normalized()
 
 SearchBelow = Callable[[Cut, np.ndarray], list[Forest]]
 """Gives the subtrees under some rows of a table, named by those rows."""
@@ -31,8 +23,8 @@ def grow(table: np.ndarray, shape: Shape, cut: Cut, search_below: SearchBelow) -
     """The tree of every split within the cut: from the table, and below it where that is worth a look."""
     (fruitful, is_seen), rows = survey(table, shape, cut)
     forests = search_below(cut, rows) if rows.size else []
-    for forest_rows in [forest.names for forest in forests]:
-        fruitful[forest_rows] = True
+    if forests:
+        fruitful[np.concatenate([forest.names for forest in forests])] = True
     return graft(*shallow_tree(table, shape, fruitful, is_seen), forests)
 
 
@@ -48,7 +40,7 @@ def grow_forests(
     """Search below these rows of `sizes`, the unweighted table."""
     searcher = Searcher(codes, codes if targets.responses is None else targets.responses, weights, shape)
     bounds = np.append(0, sizes[rows].sum(axis=1, dtype=np.int64).cumsum())
-    batches = _even_parts(bounds, -(-int(bounds[-1]) // max(_BATCH, len(codes) // 8)))
+    batches = even_parts(bounds, -(-int(bounds[-1]) // max(_BATCH, len(codes) // 8)))
     forests: list[Forest] = []
     work = int(bounds[-1]) + len(batches) * (len(codes) // SCANS_A_SEARCH)
     with progress.stage("searching", work) as advance:
@@ -58,115 +50,3 @@ def grow_forests(
                 cut, gather(codes, targets, sizes, shape, batch, advance), roots, batch, advance
             )
     return forests
-
-
-@dataclass
-class Searcher:
-    """The data of a search. Each weight serves an equal stretch of the codes."""
-
-    codes: np.ndarray
-    predicted: np.ndarray
-    weights: np.ndarray | None
-    shape: Shape
-    _found: list[int] = field(default_factory=list)
-    """The size of each forest so far."""
-
-    def below(
-        self, cut: Cut, items: np.ndarray, roots: np.ndarray, rows: np.ndarray, advance: Callable[[int], None]
-    ) -> list[Forest]:
-        """The subtrees under some deepest rows of the table. Row r has the items from roots[r] to roots[r + 1]."""
-        if self.shape.depth or self.shape.samples > 1 or len(items) <= _PART:
-            return self._in_parts(cut, items, roots, rows, self.shape.depth, advance)
-        # The alphabet is too large for a table, so the root's children are found first, and then shared out.
-        search = threads.side_by_side([self._search(_FIRST_LEVEL, items, roots, 0)], lambda _: None)[0]
-        if not search.cursor["nodes"][0]:  # every position follows the same symbol
-            return self._in_parts(cut, items, roots, rows, 0, advance)
-        top, children = self._harvest(search, rows).nodes, search.nodes[1 : search.cursor["nodes"][0]]
-        names = np.flatnonzero(~top.tree.is_marker)[1:]
-        roots = np.append(0, children["high"][: len(names)]).astype(np.int64)
-        del search, children
-        forests = self._in_parts(cut, items, roots, names, 1, advance) if len(names) else []
-        advance(len(items) - int(roots[-1]))
-        del items
-        return [Forest(graft(top, np.arange(len(top.tree)), forests), rows)]
-
-    def _in_parts(
-        self,
-        cut: Cut,
-        items: np.ndarray,
-        roots: np.ndarray,
-        names: np.ndarray,
-        depth: int,
-        advance: Callable[[int], None],
-    ) -> list[Forest]:
-        def task(low: int, high: int) -> threads.Task[Forest | None]:
-            search = yield from self._search(cut, items, roots[low : high + 1], depth)
-            return self._harvest(search, names[low:high]) if search.cursor["nodes"][0] else None
-
-        workers = threads.threads_for(8 * len(items))  # a search takes far longer than a count
-        # Some subtrees are slower than others, so each thread gets two parts or more.
-        least = 1 if workers == 1 else 2 * workers
-        parts = _even_parts(roots, max(least, min(len(items) // _PART, _MOST_PARTS)))
-        return list(filter(None, threads.side_by_side([task(*part) for part in parts], advance)))
-
-    def _search(self, cut: Cut, items: np.ndarray, roots: np.ndarray, depth: int) -> threads.Task[Search]:
-        stride = 1 if self.weights is None else len(self.codes) // len(self.weights)
-        cursor = np.array([(-1, 0, 0, 0, 0)], CURSOR)
-        data = self.codes, self.predicted, stride, self.shape.k, self.shape.columns
-        buffers = np.empty((roots[1:] - roots[:-1]).max() + 32, np.int64), np.empty(2048, np.int64)
-        stores = np.empty(1024, NODE), np.empty(4096, ENTRY)
-        search = Search(*data, cut, items, roots, depth, *buffers, *stores, cursor)
-        done = int(roots[0])
-        while not descend(search, self.weights, threads.SLICE):
-            node, nodes, entries, started, need = cursor.item()
-            if nodes + min(need, search.k + 2) > len(search.nodes):
-                require_room(nodes, entries / nodes if nodes else 0)
-            search = search._replace(
-                nodes=_with_room(search.nodes, nodes, min(need, search.k + 2)),
-                entries=_with_room(search.entries, entries, need),
-            )
-            # The search goes through the items from first to last.
-            reached = max(done, int(roots[started] if node < 0 else search.nodes[node]["low"]))
-            yield reached - done
-            done = reached
-        yield int(roots[-1]) - done
-        return search
-
-    def _harvest(self, search: Search, names: np.ndarray) -> Forest:
-        """What a search kept, with each chain of only children spelled out."""
-        _, size, used, _, _ = search.cursor.item()
-        nodes, entries = search.nodes[:size], search.entries[:used]
-        parent, depths = nodes["parent"].copy(), nodes["depth"].astype(np.int64)
-        is_root = parent < 0
-        above = np.where(is_root, search.root_depth - 1, depths[parent.clip(0)])
-        lengths = np.where(nodes["first_child"] > 0, depths - above, 1)
-        ends = lengths.cumsum()
-        before = sum(self._found)
-        self._found.append(int(ends[-1]))
-        if sum(self._found).bit_length() > before.bit_length():  # asking the system each time would be slow
-            require_room(sum(self._found), used / size)
-        parents = np.arange(-1, ends[-1] - 1)
-        parents[ends - lengths] = np.where(is_root, -1, ends[parent.clip(0)] - 1)
-        positions = search.items[nodes["low"]] & 0xFFFFFFFF
-        symbols = self.codes[positions.repeat(lengths) - ranges(above + 1, lengths)].astype(np.int64)
-        symbols[parents < 0] = -1
-        tree, order = Tree.from_edges(search.k, parents, symbols)
-        counts = Rows(
-            search.columns, np.append(nodes["first_entry"], used), entries["symbol"], entries["count"]
-        )
-        counts = counts.take(np.arange(size).repeat(lengths)[order])
-        return Forest(CountTree(tree, counts), names[-1 - parent[is_root]])
-
-
-def _even_parts(bounds: np.ndarray, parts: int) -> list[tuple[int, int]]:
-    """Cut the rows, whose positions lie between these bounds, into runs with nearly as many each."""
-    firsts = bounds.searchsorted([low for low, _ in threads.shares(int(bounds[-1]), parts)]).tolist()
-    return [(low, high) for low, high in pairwise([*firsts, len(bounds) - 1]) if low < high]
-
-
-def _with_room(store: np.ndarray, used: int, need: int) -> np.ndarray:
-    if used + need <= len(store):
-        return store
-    larger = np.empty(3 * (used + need), store.dtype)
-    larger[:used].view(np.uint8)[:] = store[:used].view(np.uint8)  # records would be copied field by field
-    return larger

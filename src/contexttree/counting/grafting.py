@@ -1,5 +1,6 @@
 """Hanging subtrees under the deepest leaves of a tree."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,10 @@ class Forest(NamedTuple):
 
     nodes: CountTree
     names: np.ndarray
+    depths: np.ndarray
+    """Of each node below the roots."""
+    roots: np.ndarray
+    """The root of each of those."""
 
 
 def graft(top: CountTree, names: np.ndarray, forests: list[Forest]) -> CountTree:
@@ -25,44 +30,50 @@ def graft(top: CountTree, names: np.ndarray, forests: list[Forest]) -> CountTree
         return top
     if len(top.tree) == len(forests) == 1:
         return forests.pop().nodes
-    size = len(top.tree) + sum(len(nodes.tree) - len(roots) for nodes, roots in forests)
-    require_room(size, sum(len(nodes.counts.values) for nodes, _ in forests) / size)
-    places = _places(names, forests)
-    parent, symbol, offsets = np.empty(size, np.int64), np.empty(size, np.int64), np.zeros(size + 1, np.int64)
-    internal = np.empty(size, bool)
-    parts = [(top, np.arange(len(top.tree)), 0)]
-    parts += [(nodes, own, len(roots)) for (nodes, roots), own in zip(forests, places, strict=True)]
+    size = len(top.tree) + sum(len(forest.depths) for forest in forests)
+    require_room(size, sum(len(forest.nodes.counts.values) for forest in forests) / size)
+    parts = [_Part(top, np.arange(len(top.tree)), 0), *_placed(names, forests)]
     forests.clear()
-    for nodes, own, roots in parts:
-        tree, new = nodes.tree, own[roots:]
-        parent[new], symbol[new] = own[tree.parent[roots:]], tree.symbol[roots:]
-        internal[own], offsets[1:][own] = tree.internal, np.diff(nodes.counts.offsets)
+
+    parent, symbol, internal = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, bool)
+    offsets = np.zeros(size + 1, np.int64)
+    for nodes, places, first in parts:
+        tree, new = nodes.tree, places[first:]
+        parent[new], symbol[new] = places[tree.parent[first:]], tree.symbol[first:]
+        internal[places], offsets[1:][places] = tree.internal, np.diff(nodes.counts.offsets)
     parent[: top.tree.roots] = -1
     offsets.cumsum(out=offsets)
     symbols, values = np.empty(offsets[-1], SYMBOL), np.empty(offsets[-1])
 
     def copy_counts(_: int) -> None:
-        nodes, own, roots = parts.pop()
-        counts = nodes.counts.part(slice(roots, len(own)))
-        entries = ranges(offsets[own[roots:]], counts.sizes)
+        nodes, places, first = parts.pop()
+        counts = nodes.counts.part(slice(first, len(places)))
+        entries = ranges(offsets[places[first:]], counts.sizes)
         symbols[entries], values[entries] = counts.symbols, counts.values
 
     threads.for_each(copy_counts, range(len(parts)), len(values))
     return CountTree(Tree(top.tree.k, parent, symbol, internal), Rows(top.k, offsets, symbols, values))
 
 
-def _places(names: np.ndarray, forests: list[Forest]) -> list[np.ndarray]:
-    """For each forest, where its nodes go. Breadth first, that is by depth and then by the leaf above them."""
+class _Part(NamedTuple):
+    nodes: CountTree
+    places: np.ndarray
+    """Where each node goes in the whole tree."""
+    first: int
+    """The nodes before this one are there already."""
+
+
+def _placed(names: np.ndarray, forests: list[Forest]) -> Iterator[_Part]:
+    """Breadth first is by depth, then by the leaf above, and then in each forest's own order."""
     by_name = np.argsort(names)
     leaves = [by_name[names.searchsorted(forest.names, sorter=by_name)] for forest in forests]
-    keys = [_keys(nodes.tree, own, len(names)) for (nodes, _), own in zip(forests, leaves, strict=True)]
-    ends = np.cumsum([len(own) for own in keys])
-    places = np.concatenate(keys)
-    del keys
+    places = np.concatenate(
+        [
+            own[forest.roots] + forest.depths * np.int64(len(names))
+            for forest, own in zip(forests, leaves, strict=True)
+        ]
+    )
     places[np.argsort(places, kind="stable")] = np.arange(len(names), len(names) + len(places))
-    return list(map(np.append, leaves, np.split(places, ends[:-1])))
-
-
-def _keys(tree: Tree, leaves: np.ndarray, width: int) -> np.ndarray:
-    tree = tree.bare()
-    return (tree.depths * width + leaves[tree.root_of])[tree.roots :]
+    for forest, own in zip(forests, leaves, strict=True):
+        yield _Part(forest.nodes, np.append(own, places[: len(forest.depths)]), len(own))
+        places = places[len(forest.depths) :]

@@ -6,7 +6,8 @@ from contexttree.runtime.jit import helper, signed, unsigned
 from contexttree.runtime.prefetching import AHEAD, prefetch
 
 _STRIDE = 64
-_FEW = 16  # items
+FEW = 16
+"""So many items are sorted without digits, which takes twice their room in `spare`."""
 
 
 @helper
@@ -90,7 +91,7 @@ def _agreement(codes: np.ndarray, a: int, b: int, shared: int, limit: int) -> in
 @helper
 def sort_by_key(items: np.ndarray, least: int, most: int, spare: np.ndarray, slots: np.ndarray) -> None:
     """A stable radix sort. Digits are narrow when items are few, and never wider than `slots`."""
-    if len(items) <= _FEW:
+    if len(items) <= FEW:
         _sort_by_rank(items, spare)
         return
     bits = 5
@@ -118,7 +119,7 @@ def sort_by_key(items: np.ndarray, least: int, most: int, spare: np.ndarray, slo
 def _sort_by_rank(items: np.ndarray, spare: np.ndarray) -> None:
     """Each item goes after as many as are less than it. That is quadratic, but no branch can be guessed wrong."""
     for i in range(len(items)):
-        spare[i], spare[len(items) + i] = key_of(items[i]) * _FEW + i, items[i]
+        spare[i], spare[len(items) + i] = key_of(items[i]) * FEW + i, items[i]
     for i in range(len(items)):
         rank = 0
         for j in range(len(items)):

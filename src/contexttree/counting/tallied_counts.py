@@ -6,9 +6,10 @@ import numpy as np
 
 from contexttree.counting.counts import Boundary, Counts, is_limit
 from contexttree.counting.cut import Cut
-from contexttree.counting.forest import Searcher, grow
+from contexttree.counting.forest import grow
 from contexttree.counting.grafting import Forest
 from contexttree.counting.on_tree import count_on_tree
+from contexttree.counting.searcher import Searcher
 from contexttree.counting.table import Shape, child_rows, sum_levels
 from contexttree.counting.tally import Tally, require_counted
 from contexttree.data.packing import MAX_POSITIONS

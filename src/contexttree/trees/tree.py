@@ -83,7 +83,7 @@ class Tree(Arrays):
         """The nodes of depth d are levels[d] to levels[d + 1], less the last."""
         levels = [0]
         while levels[-1] < len(self):
-            levels.append(int(self.parent.searchsorted(levels[-1])))
+            levels.append(self.first_child.item(levels[-1]))
         return np.array(levels)
 
     @cached_property

@@ -1,6 +1,8 @@
 """Sequences from a table: a row each (wide), a row for each symbol (long), a cell each, or one column."""
 
 from dataclasses import replace
+from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from contexttree.reading.tables.ordering import sort_keys, stable_order
 from contexttree.reading.tables.sheets import load_sheet
 from contexttree.reading.tables.table import Part, Table
 from contexttree.reading.tables.xes import Log, load_log
+from contexttree.runtime import threads
 
 _TRAITS = {"label": "labels", "weight": "weights", "frequency": "frequencies"}
 """The options that name a column about whole sequences, and where each goes in `Parsed`."""
@@ -232,15 +235,17 @@ def _long(
     options: ReadOptions,
 ) -> Parsed:
     """`owners` is the sequence of each row, and `names` has one for each sequence, unless there is no id."""
-    rows, lengths = _arrange(table, owners, 1 if names is None else len(names), options)
+    arrange = partial(_arrange, table, owners, 1 if names is None else len(names), options)
     if column is None:
+        rows, lengths = arrange()
         first = (options.alphabet or [0])[0]
         parsed = Parsed(
             Tokens(np.zeros(len(rows), np.uint8), lengths, lambda _: first), "covariates", names=names
         )
         covariates.add_by_position(parsed, table, [], rows, options)
         return parsed
-    tokens, meanings = cells.states(table, [column], options)
+    jobs = arrange, partial(cells.states, table, [column], options)
+    (rows, lengths), (tokens, meanings) = threads.brief_results(call, jobs, table.size)
     strings.refuse_sequences(table, column, meanings, lengths.max(), options)
 
     def arranged(tokens: Tokens) -> Tokens:
