@@ -45,8 +45,12 @@ def joined(folder, pattern, size):
     return bytes(text[:size])
 
 
+def as_words(text):
+    return np.unique(re.findall(rb"[a-z\x80-\xff]+", text.lower()), return_inverse=True)[1]
+
+
 def bible_words():
-    return np.unique(re.findall(rb"[a-z]+", bible().lower()), return_inverse=True)[1]
+    return as_words(bible())
 
 
 def spanish():
@@ -89,16 +93,20 @@ def other_text():
     against_kneser_ney("Python's library, bytes", python_code(), range(4, 17, 2))
     against_kneser_ney("A protein database", proteins(), [0, 1, 2, 4, 6, 8])
     against_kneser_ney("The GPL, bytes", as_integers((LICENCES / "GPL-3").read_bytes()), range(2, 9))
+    manual = joined("/usr/share/perl", "5.*.0/pod/perldiag.pod", 1_000_000)
+    against_kneser_ney("Perl's list of diagnostics, bytes", as_integers(manual), range(4, 17, 2))
 
 
 def unseen_text():
     """Inputs on which nothing was tuned."""
     headers = joined("/usr/include/linux", "*.h", 1_000_000)
     against_kneser_ney("Linux's headers, bytes", as_integers(headers), range(4, 17, 2))
+    modules = joined("/usr/share/perl", "5.*.0/*.pm", 1_000_000)
+    against_kneser_ney("Perl's modules, bytes", as_integers(modules), range(4, 17, 2))
     manual = joined("/usr/share/perl", "5.*.0/pod/perldiag.pod", 1_000_000)
-    against_kneser_ney("Perl's list of diagnostics, bytes", as_integers(manual), range(4, 17, 2))
-    words = np.unique(re.findall(rb"[a-z]+", manual.lower()), return_inverse=True)[1]
-    against_kneser_ney("The same, words", words, range(1, 7))
+    against_kneser_ney("Perl's list of diagnostics, words", as_words(manual), range(1, 7))
+    quotations = joined("/usr/share/games/fortunes/es", "*.u8", 2_000_000)
+    against_kneser_ney("Spanish quotations, words", as_words(quotations), range(1, 7))
 
 
 def families():

@@ -16,7 +16,7 @@ from contexttree.trees.arrays import Arrays
 SYMBOL = np.int32
 """The one type of `symbols`, so that each kernel is compiled once."""
 
-_BLOCK = 1 << 16  # values: what is worked out from so many stays in the cache, and takes no new memory
+_BLOCK = 3 << 14  # values: what is worked out from so many stays in the cache, and takes no new memory
 
 
 class Block(NamedTuple):

@@ -15,7 +15,7 @@ from contexttree.methods.path.trimming import trim
 from contexttree.methods.penalized import BIC, Dimension
 from contexttree.models.smoothing.smoother import PRIOR, ROOT_PRIOR
 from contexttree.models.smoothing.trial import Trial
-from contexttree.models.smoothing.tuning import MAX_EVENTS, Exam, tune
+from contexttree.models.smoothing.tuning import MAX_EVENTS, Exam, refine, tune
 from contexttree.runtime import threads
 
 _FEW_SYMBOLS = 10
@@ -43,6 +43,8 @@ class Attempt(NamedTuple):
     nodes: float
     """The mean size of the folds' trees."""
     smoothing: np.ndarray
+    exams: list[Exam]
+    """Emptied once the attempt cannot be chosen."""
 
     def cost(self, n: float) -> float:
         """The nats for n symbols, and a little for each node: good smoothing makes a useless one harmless."""
@@ -105,16 +107,27 @@ class CrossValidated(Method):
 
     def _search(self, parts: list[Fold], n: float, max_depth: float) -> Attempt:
         """Double the scale, and then halve it, for as long as that may pay."""
-        attempts = [
-            self._attempt(parts, _first_scale(parts), max_depth, None)
-        ]  # from the largest tree to the smallest
+        attempts: list[Attempt] = []  # from the largest tree to the smallest
+
+        def attempt(place: int, scale: float, near: Attempt | None) -> None:
+            attempts.insert(place, self._attempt(parts, scale, max_depth, near))
+            least = min(other.cost(n) for other in attempts)
+            for other in attempts:
+                if other.cost(n) > least + _CLEAR:
+                    other.exams.clear()
+
+        attempt(0, _first_scale(parts), None)
         while len(attempts) < 2 or _smaller_may_pay(attempts, n):
-            attempts.append(self._attempt(parts, 2 * attempts[-1].scale, max_depth, attempts[-1]))
+            attempt(len(attempts), 2 * attempts[-1].scale, attempts[-1])
         while _larger_may_pay(attempts, n, self.max_nodes):
-            attempts.insert(0, self._attempt(parts, attempts[0].scale / 2, max_depth, attempts[0]))
-        least = min(attempt.cost(n) for attempt in attempts)
-        as_good = [attempt for attempt in attempts if attempt.cost(n) <= least + _CLEAR]
-        return as_good[-1]
+            attempt(0, attempts[0].scale / 2, attempts[0])
+        best = [other for other in attempts if other.exams][-1]
+        if best.nodes > 1 and sum(len(exam.events.nodes) for exam in best.exams) > MAX_EVENTS:
+            smoothing = refine(
+                best.exams, best.smoothing, len(attempts) + 1
+            )  # its time keeps in step with theirs
+            best = best._replace(smoothing=smoothing, loss=_loss(best.exams, smoothing))
+        return best._replace(exams=[])
 
     def _attempt(self, parts: list[Fold], scale: float, max_depth: float, near: Attempt | None) -> Attempt:
         """Fit each fold's tree, tune one smoothing on all their held-out data, and score that data."""
@@ -131,10 +144,7 @@ class CrossValidated(Method):
             smoothing = tune(trials, PRIOR if near is None else near.smoothing)
         else:
             smoothing = tune(trials, ROOT_PRIOR, ROOT_PRIOR)
-        nats = sum(exam.loss(smoothing) for exam in exams)
-        return Attempt(
-            scale, float(nats / sum(exam.events.weights.sum() for exam in exams)), nodes, smoothing
-        )
+        return Attempt(scale, _loss(exams, smoothing), nodes, smoothing, exams)
 
     def _tree(self, counts: Counts, scale: float, max_depth: float) -> Selection:
         """BIC's tree, within the limit on its size."""
@@ -150,6 +160,12 @@ class CrossValidated(Method):
 
     def _dimension(self, counts: Counts) -> Dimension:
         return self.dimension or ("complete" if counts.k <= _FEW_SYMBOLS else "parameters")
+
+
+def _loss(exams: list[Exam], smoothing: np.ndarray) -> float:
+    return float(
+        sum(exam.loss(smoothing) for exam in exams) / sum(exam.events.weights.sum() for exam in exams)
+    )
 
 
 def _first_scale(parts: list[Fold]) -> float:

@@ -9,6 +9,7 @@ from contexttree.models.laws import Laws
 from contexttree.models.smoothing.short_pasts import ShortPasts
 from contexttree.models.smoothing.smoother import PRIOR, ROOT_PRIOR, Smoother
 from contexttree.models.smoothing.trial import Events, Trial
+from contexttree.runtime.threads import slices
 from contexttree.trees.count_tree import CountTree
 
 MAX_EVENTS = 8000
@@ -17,6 +18,7 @@ MAX_EVENTS = 8000
 _ENOUGH = 30  # counts of 1 or 2, or leaves seen up to 20 times: only these tell what the constants should be
 _SETTLED = 1.0  # nats that another step promises
 _MAX_STEPS = 25
+_AT_ONCE = 128  # events in a product of matrices: for more, BLAS would wake threads that fight ours
 _LONGEST_STEP = 2.0  # of one coefficient
 
 
@@ -77,6 +79,17 @@ def tune(trials: list[Trial], start: np.ndarray = PRIOR, prior: np.ndarray = PRI
     return best.round(4)
 
 
+def refine(exams: list[Exam], tuned: np.ndarray, times: int) -> np.ndarray:
+    """Go on from `tune` with so many times its events. Three times gains about 0.002 bits a symbol."""
+    trials = []
+    for exam in exams:
+        events = exam.events.sample(times * MAX_EVENTS // len(exams))
+        if len(events.nodes) >= times:  # in parts, to save memory
+            parts = (events.take(np.arange(first, len(events.nodes), times)) for first in range(times))
+            trials += [Trial.of(exam.smoother, part, MAX_EVENTS // len(exams) + 1) for part in parts]
+    return _by_fisher_scoring(trials, tuned, PRIOR)[0].round(4)
+
+
 def _by_fisher_scoring(
     trials: list[Trial], start: np.ndarray, prior: np.ndarray
 ) -> tuple[np.ndarray, float, float]:
@@ -89,7 +102,8 @@ def _by_fisher_scoring(
             nats, slopes = trial.evaluate(coefficients)
             weighted = slopes * trial.weights
             cost, gradient = cost + nats, gradient - weighted.sum(axis=1)
-            information += np.einsum("in,jn->ij", weighted, slopes)  # BLAS would wake threads that fight ours
+            for low, high in slices(0, len(trial.weights), _AT_ONCE):
+                information += weighted[:, low:high] @ slopes[:, low:high].T
         return cost, gradient, -np.linalg.solve(information, gradient)
 
     best, (cost, gradient, step) = start, assess(start)
