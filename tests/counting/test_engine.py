@@ -5,20 +5,23 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from support import slides
+from hypothesis import given
+from hypothesis import strategies as st
+from support import datasets, slides
 
 import contexttree as ct
-from contexttree.counting import forest, gathering, sequence_counts, table
+from contexttree.counting import forest, gathering, items, searcher, sequence_counts, table
 from contexttree.counting.targets import Targets
-from contexttree.runtime import progress, threads
+from contexttree.runtime import interpreting, progress, threads
+from contexttree.trees import rows
 
 
 def with_gaps(rng, k, sizes):
     """Markers fall on the edges of blocks, next to each other, and in some blocks not at all."""
-    rows = [rng.integers(k, size=size).astype(object) for size in sizes]
-    for row in rows:
+    lines = [rng.integers(k, size=size).astype(object) for size in sizes]
+    for row in lines:
         row[1:-1][rng.random(len(row[1:-1])) < 0.01] = None
-    return ct.Sequences([row.tolist() for row in rows], alphabet=range(k))
+    return ct.Sequences([row.tolist() for row in lines], alphabet=range(k))
 
 
 def naive_cells(codes, shape):
@@ -61,10 +64,61 @@ def test_batches_threads_and_the_tables_depth_change_nothing(monkeypatch, method
     monkeypatch.setattr(forest, "_BATCH", 1)
     monkeypatch.setattr(gathering, "_SCAN", 1001)
     monkeypatch.setattr(table, "_MAX_CELLS", 1)
+    monkeypatch.setattr(searcher, "_PART", 500)
+    monkeypatch.setattr(rows, "_BLOCK", 7)
     for quick, roomy in [(1, 1), (8, 8), (8, 256)]:
         monkeypatch.setattr(sequence_counts, "QUICK_CELLS", quick)
         monkeypatch.setattr(sequence_counts, "ROOMY_CELLS", roomy)
         assert ct.fit(data, method, period=period) == expected
+
+
+@given(datasets(), st.sampled_from(["start", "condition"]), st.booleans())
+def test_a_search_that_shares_out_the_roots_children_is_exact(dataset, boundary, is_tallied):
+    """As over an alphabet that is too large for a table."""
+    sequences, alphabet = dataset
+    sequences = [*sequences, [alphabet[0]] * 6]  # so that conditioning leaves something
+    options = {"max_depth": 4, "boundary": boundary, "alphabet": alphabet}
+    method = ct.BIC(0.2, "parameters")
+    expected = ct.fit(sequences, method, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(searcher, "_PART", 1)
+        patch.setattr(
+            table.Shape,
+            "choose",
+            lambda k, _, n, depth, skip, *rest: table.Shape.of(k, 0, skip)._replace(span=n),
+        )
+        counts = ct.count(sequences, **options)
+        found = ct.fit(counts + ct.count(sequences, **options) - counts if is_tallied else counts, method)
+    assert found.nodes == expected.nodes
+
+
+@pytest.mark.parametrize("cores", [1, 2, 5])
+def test_positions_are_gathered_in_order_from_both_ends(monkeypatch, cores):
+    monkeypatch.setenv("CONTEXTTREE_THREADS", str(cores))
+    monkeypatch.setattr(threads, "WORTH_A_THREAD", 100)
+    monkeypatch.setattr(gathering, "_SCAN", 5000)
+    codes, shape = with_gaps(np.random.default_rng(0), 3, [9000, 2, 20_000]).codes, table.Shape.of(3, 2, 0)
+    wanted = shape.inner + np.array([1, 2, 7])
+    sizes = table.tabulate(codes, None, Targets(), shape)
+    found = gathering.gather(codes, Targets(), sizes, shape, wanted, lambda _: None)
+    words = [tuple(codes[position - 2 : position + 1].tolist()) for position in range(len(codes))]
+    expected = [
+        position
+        for past in [(0, 1), (0, 2), (2, 1)]
+        for symbol in range(3)
+        for position, word in enumerate(words)
+        if word == (*past, symbol)
+    ]
+    assert found.tolist() == expected
+
+
+@given(st.lists(st.integers(0, 3) | st.integers(0, 2**32 - 1 >> 1), min_size=1, max_size=70))
+def test_sorting_by_key_is_stable(keys):
+    packed = np.array([key << 32 | 100 - place for place, key in enumerate(keys)])
+    expected = sorted(packed.tolist(), key=lambda item: item >> 32)
+    spare, slots = np.empty(len(keys) + items.FEW, np.int64), np.empty(2048, np.int64)
+    interpreting.interpreted(items.sort_by_key)(packed, min(keys), max(keys), spare, slots)
+    assert packed.tolist() == expected
 
 
 class Recorder(progress.Display):

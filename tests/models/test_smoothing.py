@@ -10,7 +10,7 @@ import contexttree as ct
 from contexttree.methods.path.folds import Folding
 from contexttree.models.smoothing.smoother import PRIOR, Smoother
 from contexttree.models.smoothing.trial import Events, Trial
-from contexttree.models.smoothing.tuning import Exam, smooth, tune
+from contexttree.models.smoothing.tuning import Exam, refine, smooth, tune
 from contexttree.trees.count_tree import CountTree
 
 DEEP = ct.BIC(0.1, "parameters")
@@ -85,6 +85,20 @@ def test_tuning_learns_that_a_tree_of_noise_has_nothing_to_say():
     trial = Trial.of(Smoother.of(nodes), training_events(nodes), 10**6, 1)
     bits = [trial.evaluate(c)[0] / len(x) / np.log(2) - np.log2(12) for c in (PRIOR, tune([trial]))]
     assert bits[0] > 0.05 and abs(bits[1]) < 0.015
+
+
+def test_refining_on_more_events_predicts_new_data_better(monkeypatch):
+    monkeypatch.setattr("contexttree.models.smoothing.tuning.MAX_EVENTS", 100)
+    x = ct.random_source(12, 200, concentration=0.2, rng=0).sample(30_000, rng=0)
+    nodes = ct.fit(x[:10_000], DEEP, alphabet=range(12)).nodes
+    one, other = (
+        Exam.of(
+            nodes, next(Folding(ct.count(part, alphabet=range(12)), 2).folds()).held_out.events(nodes.tree)
+        )
+        for part in (x[10_000:20_000], x[20_000:])
+    )
+    rough = tune([Trial.of(one.smoother, one.events, 100)])
+    assert other.loss(refine([one], rough, 20)) < other.loss(rough) - 10
 
 
 def test_a_common_symbol_keeps_its_share_when_every_context_backs_off():

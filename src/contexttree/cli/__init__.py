@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from cyclopts import App, CycloptsError, Parameter
 
+from contexttree.cli.display import TerminalDisplay
 from contexttree.cli.outputs import guarding
 from contexttree.errors import ContextTreeError, OptionError
 from contexttree.runtime import scratch
@@ -84,6 +85,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> None:
     """The process around `main`."""
     gc.disable()  # Numba's start-up makes many objects and little garbage; collecting doubles its time
+    TerminalDisplay.owns_process = True
     for stop in signal.Signals:
         if stop.name in _STOPS and signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, _stop)

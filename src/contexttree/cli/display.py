@@ -14,21 +14,27 @@ _BRIEF = 0.5  # seconds of compiling that need no explanation
 
 
 class TerminalDisplay(Display):
+    owns_process = False
+    """Whether this is the command itself, and no part of another program, so that it may start a process."""
+
     def __init__(self) -> None:
         self._began = time.monotonic()
         self._began_compiling: float | None = None
-        self._has_warned = self._has_help = False
+        self._has_warned = False
+        self._precompiler: object = None
         self._lock = threading.Lock()
 
     def compiling(self, is_kept: bool) -> None:
         if self._began_compiling is None:
-            from contexttree.cli import precompiling
+            self._began_compiling = time.monotonic()
+            if is_kept and self.owns_process:
+                from contexttree.cli import precompiling
 
-            self._began_compiling, self._has_help = time.monotonic(), is_kept and precompiling.start()
+                self._precompiler = precompiling.start()
         if self._has_warned or time.monotonic() < self._began_compiling + _BRIEF:
             return
         self._has_warned = True
-        if self._has_help:
+        if self._precompiler:
             outlook = (
                 "The other everyday steps follow in the background, for a few seconds; all are then kept."
             )

@@ -16,24 +16,25 @@ from contexttree.counting.targets import OWN_SYMBOLS
 from contexttree.runtime import threads
 
 
-def start() -> bool:
-    """Start the process, unless there is no spare core or this installation has had one. Says whether it did."""
+def start() -> "subprocess.Popen[bytes] | None":
+    """Start the process, unless there is no spare core or this installation has had one."""
     import numba
 
     from contexttree.runtime.kernel_cache import KernelCache
 
     if threads.cores() < 2:
-        return False
+        return None
     try:
         folder = KernelCache(compile_all, []).cache_path
         Path(folder, f"precompiled.{numba.__version__}.{Path(__file__).stat().st_mtime_ns}").touch(
             exist_ok=False
         )
         quiet = subprocess.DEVNULL  # so that no reader of a pipe waits for it
-        subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=quiet, stdout=quiet, stderr=quiet)
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__], stdin=quiet, stdout=quiet, stderr=quiet
+        )
     except (OSError, RuntimeError):
-        return False
-    return True
+        return None
 
 
 def compile_all() -> None:
@@ -44,7 +45,7 @@ def compile_all() -> None:
     grow_forests(codes, None, OWN_SYMBOLS, table, Shape.of(2, 0, 0), Cut().normalized(), root)
     data = ct.read(ct.example())
     ct.penalty_path(data)
-    ct.posterior(data)
+    ct.posterior(data).top(2)
     ct.fit(data, ct.CrossValidated()).score(data).accuracy  # noqa: B018
     ct.compress(b"abracadabra")
     ct.fit(data).sample(100_000, rng=0)

@@ -1,0 +1,38 @@
+"""The kernel that numbers words, against `str.split`."""
+
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from contexttree.reading import spaced_words
+from contexttree.runtime.interpreting import interpreted
+
+SPACES = [chr(point) for point in range(sys.maxunicode + 1) if chr(point).isspace()]
+LETTERS = st.sampled_from("ab \t\0") | st.sampled_from([*SPACES, "é", "、", "\u200b", "\udc80", "😀"])
+
+
+def assert_as_split(lines):
+    numbers, lengths, spellings = spaced_words.number_words(lines)
+    words = [word for line in lines for word in line.split()]
+    assert [spellings[number] for number in numbers] == words
+    assert spellings == list(dict.fromkeys(words))
+    assert lengths.tolist() == [len(line.split()) for line in lines]
+
+
+@given(st.lists(st.text(LETTERS, max_size=30), max_size=5), st.booleans())
+def test_the_words_are_those_of_split(lines, is_interpreted):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spaced_words, "_FIRST_SLOTS", 2)  # so that words collide, and the table has to grow
+        if is_interpreted:
+            patch.setattr(spaced_words, "quickest", lambda kernel, _: interpreted(kernel))
+        assert_as_split(lines)
+
+
+def test_every_kind_of_white_space_separates():
+    assert_as_split([f"a{space}b" for space in SPACES])
+
+
+def test_more_distinct_words_than_the_first_table_holds():
+    assert_as_split([" ".join(str(number % 150_000) for number in range(200_000))])
