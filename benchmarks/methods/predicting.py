@@ -1,7 +1,7 @@
 """Held-out log-loss beside Kneser–Ney and fixed-order chains, and the time to fit beside KenLM's.
 
     python -m benchmarks.methods.predicting [bible_text] [other_text] [unseen_text] [families] [small]
-    python -m benchmarks.methods.predicting [kenlm] [kenlm_large] [long_runs] [saved_model]
+    python -m benchmarks.methods.predicting [kenlm] [kenlm_large] [memory] [long_runs] [saved_model]
 
 The last tenth of each input is held out. `small` needs the environment variable DATA: a folder with pewee.txt and
 sp500.txt from R's BCT, and mvad.csv from R's TraMineR. The `kenlm` sections need LMPLZ, the path of KenLM's `lmplz`,
@@ -43,6 +43,10 @@ def joined(folder, pattern, size):
         if len(text) < size and path.is_file():
             text += path.read_bytes()
     return bytes(text[:size])
+
+
+def as_letters(text):
+    return re.sub(rb"[^a-z]+", b" ", text.lower())
 
 
 def as_words(text):
@@ -133,7 +137,7 @@ def as_tokens(letters):
 
 def kenlm():
     header()
-    letters = re.sub(rb"[^a-z]+", b" ", bible().lower())
+    letters = as_letters(bible())
     with TemporaryDirectory() as folder:
         for name, x, text, order in [
             ("Bible letters", bible_letters(), as_tokens(letters), 9),
@@ -145,14 +149,26 @@ def kenlm():
             ct.fit(x, ct.CrossValidated())
             room = tracemalloc.get_traced_memory()[1] / len(x)
             tracemalloc.stop()
-            row(f"{name}, {room:.0f} bytes a symbol", ours, f"lmplz -o {order}", lmplz(path, order), "2x")
+            row(
+                f"{name}, {room:.0f} bytes a symbol allocated",
+                ours,
+                f"lmplz -o {order}",
+                lmplz(path, order),
+                "2x",
+            )
+
+
+def large_text():
+    """Ten times the Bible's letters: the words of the Python packages that are installed."""
+    return as_letters(joined(Path(np.__file__).parents[1], "**/*.py", 100_000_000))[
+        : 10 * len(bible_letters())
+    ]
 
 
 def kenlm_large():
-    """Whole commands on ten times as much text: the words of the Python packages that are installed."""
+    """Whole commands."""
     header()
-    text = joined(Path(np.__file__).parents[1], "**/*.py", 100_000_000)
-    letters = re.sub(rb"[^a-z]+", b" ", text.lower())[: 10 * len(bible_letters())]
+    letters = large_text()
     with TemporaryDirectory() as folder:
         plain, tokens, saved = (Path(folder, name) for name in ("plain.txt", "tokens.txt", "model.json"))
         plain.write_bytes(letters + b"\n")
@@ -162,6 +178,17 @@ def kenlm_large():
             ours, peak = process(COMMAND, "fit", plain, *options, repeats=2)
             name = f"{len(letters):,} letters as {symbols}, {peak / 1e9:.2f} GB"
             row(name, ours, f"lmplz -o {order}", lmplz(theirs, order, 2), "2x")
+
+
+def memory():
+    """Bytes a symbol at the peak of the whole command, beyond the peak of `fit --example`."""
+    base = process(COMMAND, "fit", "--example")[1]
+    with TemporaryDirectory() as folder:
+        for name, letters in {"The Bible": as_letters(bible()), "Ten times as much": large_text()}.items():
+            (path := Path(folder, "plain.txt")).write_bytes(letters + b"\n")
+            for symbols, size in {"characters": len(letters), "words": len(letters.split())}.items():
+                peak = process(COMMAND, "fit", path, "--symbols", symbols, "--method", "cross-validated")[1]
+                print(f"{name}, as {symbols}: {peak / 1e9:.2f} GB, {(peak - base) / size:.0f} bytes a symbol")
 
 
 def long_runs():
@@ -175,7 +202,7 @@ def long_runs():
 def saved_model():
     """Load the model of the Bible's words, and score its last 100 kB."""
     header()
-    letters = re.sub(rb"[^a-z]+", b" ", bible().lower())
+    letters = as_letters(bible())
     with TemporaryDirectory() as folder:
         whole, part, saved = (Path(folder, name) for name in ("whole.txt", "part.txt", "model.json"))
         whole.write_bytes(letters)
@@ -211,6 +238,6 @@ def small():
 
 if __name__ == "__main__":
     losses = bible_text, other_text, unseen_text, families, small
-    for section in (*losses, kenlm, kenlm_large, long_runs, saved_model):
+    for section in (*losses, kenlm, kenlm_large, memory, long_runs, saved_model):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

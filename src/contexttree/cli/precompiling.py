@@ -47,7 +47,7 @@ def compile_all() -> None:
     ct.penalty_path(data)
     ct.posterior(data).top(2)
     ct.fit(data, ct.CrossValidated()).score(data).accuracy  # noqa: B018
-    ct.compress(b"abracadabra")
+    ct.compress(data.codes.tobytes())
     ct.fit(data).sample(100_000, rng=0)
 
 

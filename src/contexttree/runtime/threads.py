@@ -30,6 +30,9 @@ WORTH_A_THREAD = 1 << 18
 """Positions below which starting a thread costs more than it saves."""
 
 
+_local = threading.local()
+
+
 class Executor(Protocol):
     """A `concurrent.futures.Executor`, or a Dask client."""
 
@@ -37,6 +40,9 @@ class Executor(Protocol):
 
 
 def cores() -> int:
+    """Within one of enough jobs to keep every core busy, more threads would only queue up."""
+    if getattr(_local, "is_one_of_many", False):
+        return 1
     if wanted := os.environ.get("CONTEXTTREE_THREADS", "").lstrip("0"):
         return int(wanted)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -63,8 +69,8 @@ def run(stage: str, total: int, tasks: Sequence[Task[T]]) -> list[T]:
 
 def side_by_side(tasks: Sequence[Task[T]], advance: Callable[[int], None]) -> list[T]:
     """`run`, within a stage that has other work too."""
-    if len(tasks) == 1:
-        return [_finish(tasks[0], advance, lambda: False)]
+    if len(tasks) == 1 or cores() == 1:
+        return [_finish(task, advance, lambda: False) for task in tasks]
     cancelled = threading.Event()
     with ThreadPoolExecutor(cores()) as pool:
         try:
@@ -100,6 +106,8 @@ def map_jobs(
     `size` is the positions that one job handles: small jobs are all Python, and threads would only queue up.
     """
     is_small = executor is None and size < WORTH_A_THREAD // 8
+    if executor is None and not is_small and len(items) >= 2 * cores():
+        job = partial(_on_one_core, job)
     results = []
     with progress.stage(stage, len(items)) as advance:
         for result in map(partial(_quietly, job), items) if is_small else each_result(job, items, executor):
@@ -186,6 +194,11 @@ def _submit(executor: Any, call: Callable[..., Any], *arguments: Any) -> Any:
         # Dask advises scattering large arguments, but those are lost with their worker, and a task is not.
         warnings.filterwarnings("ignore", "Sending large graph")
         return executor.submit(call, *arguments, key=f"contexttree-{os.urandom(16).hex()}")
+
+
+def _on_one_core(job: Callable[[Any], T], item: Any) -> T:
+    _local.is_one_of_many = True  # the thread ends with its pool
+    return job(item)
 
 
 def _quietly(job: Callable[[Any], T], item: Any) -> T:

@@ -148,9 +148,8 @@ def _assess(chosen: Selection, source: Process, truncate: int | None) -> np.ndar
             per_root(found & ~is_true) > 0,
         )
     leaves = 1 + (tree.k - 1) * per_root(tree.internal)
-    return np.array(
-        [under, over, leaves, source._kl_rates(smooth(chosen.nodes, chosen.smoothing), np.arange(tree.k))]
-    )
+    laws = smooth(chosen.nodes, chosen.smoothing, short_pasts=False)  # in the long run no past is short
+    return np.array([under, over, leaves, source._kl_rates(laws, np.arange(tree.k))])
 
 
 def _summarize(outcomes: np.ndarray, alpha: float) -> dict[str, Any]:

@@ -52,7 +52,11 @@ class CountTree(Arrays):
     @cached_property
     def n(self) -> float:
         """The sample size, on which prices depend."""
-        return float(self.counts.part(slice(0, 1)).totals[0]) if self.pooled_n is None else self.pooled_n
+        if self.pooled_n is not None:
+            return self.pooled_n
+        return float(
+            self.counts.values[: self.counts.offsets[1]].cumsum()[-1:].sum()
+        )  # in the order of `totals`
 
     @property
     def totals(self) -> np.ndarray:

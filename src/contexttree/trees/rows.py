@@ -90,8 +90,8 @@ class Rows(Arrays):
 
     def each_block(self, work: Callable[[Block], None]) -> None:
         """On several threads, if there are many values."""
-        if len(self.values) <= _BLOCK:
-            return work(Block(self, slice(0, len(self)), slice(0, len(self.values))))
+        if self._is_one_block:
+            return work(self._whole)
 
         def at(rows: slice) -> None:
             work(Block(self.part(rows), rows, slice(self.offsets[rows.start], self.offsets[rows.stop])))
@@ -100,15 +100,27 @@ class Rows(Arrays):
 
     def for_rows(self, work: Callable[[Block], np.ndarray]) -> np.ndarray:
         """A number for each row, worked out block by block."""
+        if self._is_one_block:
+            return work(self._whole)
         result = np.empty(len(self))
-        self.each_block(lambda block: result.__setitem__(block.rows, work(block)))
+        self.each_block(lambda block: np.copyto(result[block.rows], work(block)))
         return result
 
     def for_values(self, work: Callable[[Block], np.ndarray], dtype: type = float) -> np.ndarray:
         """A number for each value, worked out block by block."""
+        if self._is_one_block:
+            return work(self._whole).astype(dtype, copy=False)
         result: np.ndarray = np.empty(len(self.values), dtype)
-        self.each_block(lambda block: result.__setitem__(block.entries, work(block)))
+        self.each_block(lambda block: np.copyto(result[block.entries], work(block)))
         return result
+
+    @property
+    def _is_one_block(self) -> bool:
+        return len(self.values) <= _BLOCK
+
+    @property
+    def _whole(self) -> Block:
+        return Block(self, slice(0, len(self)), slice(0, len(self.values)))
 
     def sum(self, terms: np.ndarray) -> np.ndarray:
         """For each row, the sum of terms that are laid out like the values."""

@@ -22,11 +22,11 @@ _AT_ONCE = 128  # events in a product of matrices: for more, BLAS would wake thr
 _LONGEST_STEP = 2.0  # of one coefficient
 
 
-def smooth(nodes: CountTree, coefficients: np.ndarray | None = None) -> Laws:
+def smooth(nodes: CountTree, coefficients: np.ndarray | None = None, short_pasts: bool = True) -> Laws:
     """The laws for new data, with the given coefficients or with those that each root's own counts suggest."""
     smoother = Smoother.of(nodes)
     laws = smoother.laws(_by_leaving_out(smoother) if coefficients is None else coefficients)
-    return ShortPasts(smoother).added_to(laws) if nodes.tree.internal.any() else laws
+    return ShortPasts(smoother).added_to(laws) if short_pasts and nodes.tree.internal.any() else laws
 
 
 @dataclass(frozen=True)
