@@ -25,6 +25,7 @@ def assert_as_split(lines):
 def test_the_words_are_those_of_split(lines, is_interpreted):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(spaced_words, "_FIRST_SLOTS", 2)  # so that words collide, and the table has to grow
+        patch.setattr(spaced_words, "SLICE", 7)
         if is_interpreted:
             patch.setattr(spaced_words, "quickest", lambda kernel, _: interpreted(kernel))
         assert_as_split(lines)

@@ -127,7 +127,22 @@ def use(loaded):
         assert -1e-6 <= source.score(x, past=past).log_loss < np.inf
 
 
-@pytest.mark.parametrize("make", [slides, fitted, gapped, classifier, lambda: gapped().smoothed()])
+def with_unseen_words():
+    return ct.fit("aabaac", ct.Markov(3))
+
+
+@pytest.mark.parametrize("method", [ct.Markov(2), ct.GivenTree(["a", "b", "ac", "bc", "cc"])], ids=str)
+def test_a_tree_that_splits_a_word_that_never_occurs_opens(tmp_path, method):
+    model = ct.fit("aabaac", method)
+    assert not model.nodes.totals.all()
+    ct.save(model, path := tmp_path / "m.json")
+    loaded = ct.load(path)
+    assert (loaded, str(loaded), loaded.log_loss("ccab")) == (model, str(model), model.log_loss("ccab"))
+
+
+@pytest.mark.parametrize(
+    "make", [slides, fitted, gapped, classifier, with_unseen_words, lambda: gapped().smoothed()]
+)
 def test_an_edit_with_a_true_checksum_is_refused_or_harmless(tmp_path, make):
     ct.save(make(), path := tmp_path / "m.json")
     original, rng, trials, refused = (

@@ -47,7 +47,8 @@ def _build_source(body: dict[str, Any]) -> Source:
     tree = _build_tree(len(stimuli or alphabet), body["tree"])
     if "fitting" in body:
         nodes = _build_counts(tree, len(alphabet), body["counts"])
-        check((nodes.counts.sizes > 0).all(), "a node has no counts")
+        # A tree that was given, such as a chain's, splits even the words that never occur.
+        check(((nodes.counts.sizes > 0) | tree.internal).all(), "a leaf has no counts")
         return Model(nodes, alphabet, _build_fitting(body["fitting"]), stimuli)
     rows, backoff = _build_rows(tree, len(alphabet), body["laws"]), _array(body["backoff"], float, len(tree))
     has_law = ~np.isnan(backoff)
