@@ -158,26 +158,27 @@ def kenlm():
             )
 
 
-def large_text():
-    """Ten times the Bible's letters: the words of the Python packages that are installed."""
-    return as_letters(joined(Path(np.__file__).parents[1], "**/*.py", 100_000_000))[
-        : 10 * len(bible_letters())
-    ]
+def large_text(has_lines=False):
+    """Ten times the Bible's letters: the words of the Python packages that are installed, with their lines or not."""
+    text = joined(Path(np.__file__).parents[1], "**/*.py", 100_000_000)
+    if has_lines:
+        text = re.sub(rb" ?\n[ \n]*", b"\n", re.sub(rb"[^a-z\n]+", b" ", text.lower()))
+    return (text if has_lines else as_letters(text))[: 10 * len(bible_letters())]
 
 
 def kenlm_large():
     """Whole commands."""
     header()
-    letters = large_text()
     with TemporaryDirectory() as folder:
         plain, tokens, saved = (Path(folder, name) for name in ("plain.txt", "tokens.txt", "model.json"))
-        plain.write_bytes(letters + b"\n")
-        tokens.write_bytes(as_tokens(letters))
-        for symbols, theirs, order in [("characters", tokens, 9), ("words", plain, 5)]:
-            options = ["--symbols", symbols, "--method", "cross-validated", "-o", saved]
-            ours, peak = process(COMMAND, "fit", plain, *options, repeats=2)
-            name = f"{len(letters):,} letters as {symbols}, {peak / 1e9:.2f} GB"
-            row(name, ours, f"lmplz -o {order}", lmplz(theirs, order, 2), "2x")
+        for layout, letters in {"one line": large_text(), "many lines": large_text(has_lines=True)}.items():
+            plain.write_bytes(letters + b"\n")
+            tokens.write_bytes(as_tokens(letters))
+            for symbols, theirs, order in [("characters", tokens, 9), ("words", plain, 5)]:
+                options = ["--symbols", symbols, "--method", "cross-validated", "-o", saved]
+                ours = process(COMMAND, "fit", plain, *options)[0]
+                name = f"{len(letters):,} letters in {layout}, as {symbols}"
+                row(name, ours, f"lmplz -o {order}", lmplz(theirs, order), "2x")
 
 
 def memory():

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import contexttree as ct
 from contexttree.reading import spaced_words
 from contexttree.runtime.interpreting import interpreted
 
@@ -37,3 +38,14 @@ def test_every_kind_of_white_space_separates():
 
 def test_more_distinct_words_than_the_first_table_holds():
     assert_as_split([" ".join(str(number % 150_000) for number in range(200_000))])
+
+
+def test_numbers_among_words_keep_their_spelling(tmp_path):
+    (path := tmp_path / "prose.txt").write_text(
+        "Er zahlte 20.000 Euro und 20 Cent\nfür Version 4.0 und 3,00\n"
+    )
+    assert [line.tolist() for line in ct.read(path, symbols="words")] == list(
+        map(str.split, path.read_text().splitlines())
+    )
+    path.write_text("1 2.0 2\n")
+    assert ct.read(path, symbols="words")[0].tolist() == [1, 2, 2]

@@ -61,3 +61,14 @@ def test_blocks_change_no_smoothed_law_and_no_likeliest_symbol(dataset):
         laws = smooth(nodes, PRIOR)
     assert np.allclose(laws.dense(everything), expected.dense(everything), rtol=1e-12, atol=0)
     assert np.allclose(laws.likeliest(everything, 1)[1][:, 0], expected.dense(everything).max(axis=1))
+
+
+@pytest.mark.parametrize("past", [None, [1, 0]])
+def test_slices_change_no_score(monkeypatch, past):
+    x = ct.slides_source().sample(3000, rng=0)
+    model = ct.fit(x, ct.BIC(0.1))
+    expected = model.score(x, past=past).by_position().to_csv()
+    in_tiny_blocks(monkeypatch)
+    score = model.score(x, past=past)
+    assert score.by_position().to_csv() == expected
+    assert score.log_probability == pytest.approx(model.smoothed().log_probability(x, past=past))

@@ -13,7 +13,7 @@ from contexttree.counting.sequence_counts import SequenceCounts, with_sequences
 from contexttree.data.alphabet import Symbol, Word
 from contexttree.data.copies import merge_copies, with_frequencies
 from contexttree.data.packing import require_size
-from contexttree.data.sequences import Data, Sequences, ranges
+from contexttree.data.sequences import Data, Sequences, ranges, stretches
 from contexttree.errors import DataError, OptionError, require_choice, require_whole
 from contexttree.methods.copies import independent_cases
 from contexttree.methods.fit import fit
@@ -173,7 +173,7 @@ def _halves(
     def part(taken: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """Each block brings the position before it: the start marker, or else a place for a gap."""
         lengths = sizes[taken > 0] + 1
-        codes = counts.codes[ranges(starts[taken > 0] - 1, lengths)]
+        codes = stretches(counts.codes, starts[taken > 0] - 1, lengths)
         befores = lengths.cumsum() - lengths
         codes[befores[codes[befores] < counts.k]] = counts.k + 1
         codes.flags.writeable = False

@@ -29,9 +29,9 @@ def start() -> "subprocess.Popen[bytes] | None":
         Path(folder, f"precompiled.{numba.__version__}.{Path(__file__).stat().st_mtime_ns}").touch(
             exist_ok=False
         )
-        quiet = subprocess.DEVNULL  # so that no reader of a pipe waits for it
+        quiet = subprocess.DEVNULL  # no reader of a pipe waits for it, and Ctrl-C stops only the command
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__], stdin=quiet, stdout=quiet, stderr=quiet
+            [sys.executable, "-P", "-m", __name__], stdin=quiet, stdout=quiet, stderr=quiet, process_group=0
         )
     except (OSError, RuntimeError):
         return None

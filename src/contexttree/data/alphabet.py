@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 from functools import cached_property
+from itertools import count
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -66,23 +67,25 @@ class Alphabet(tuple[Symbol, ...]):
             return symbols
         if not isinstance(symbols, Iterable):
             raise OptionError(f"the alphabet must list its symbols, and {symbols!r} does not")
-        listed = [as_symbol(symbol) for symbol in symbols]
-        known = [symbol for symbol in listed if symbol is not None]
-        if len(known) < len(listed):
+        known = as_symbols(symbols)
+        kinds = set(map(type, known))
+        if type(None) in kinds:
             raise OptionError("the alphabet cannot hold None or NaN: they are gaps")
         if len(set(known)) < len(known):
             raise OptionError(f"the alphabet lists {Counter(known).most_common(1)[0][0]!r} more than once")
         if isinstance(symbols, set | frozenset):
-            known.sort(key=_order)
-        if END in known[:-1]:
+            known.sort(key=None if len(kinds) == 1 else _order)
+        if _End in kinds and known[-1] is not END:
             raise OptionError("END must be the last symbol of the alphabet")
         return super().__new__(cls, known)
 
     @cached_property
     def _codes(self) -> dict[Symbol | Marker, int]:
         # A file can only spell a number, so "3" finds 3 and 3 finds "3", unless both are symbols.
-        codes: dict[Symbol | Marker, int] = {str(self[code]): code for code in range(self.n_states)}
-        codes.update((symbol, code) for code, symbol in enumerate(self.with_markers))
+        codes: dict[Symbol | Marker, int] = {}
+        if int in map(type, self):
+            codes.update(zip(map(str, self), range(self.n_states), strict=False))
+        codes.update(zip(self.with_markers, count()))
         return codes
 
     @cached_property
@@ -129,6 +132,13 @@ class Alphabet(tuple[Symbol, ...]):
         """The code of a symbol or a marker, or None for an unknown one."""
         code = self._codes.get(symbol)
         return self._codes.get(str(symbol)) if code is None and isinstance(symbol, Integral) else code
+
+    def _code_each(self, symbols: list[Any]) -> list[int | None]:
+        """`code` of each plain symbol, with that of a gap for None."""
+        codes = list(map(self._codes.get, symbols))
+        for place in [place for place, code in enumerate(codes) if code is None]:
+            codes[place] = self.code(GAP if symbols[place] is None else symbols[place])
+        return codes
 
     def standing_for(self, value: Any) -> Any:
         """The value itself, unless it is an unknown symbol that `other` stands for."""
@@ -193,6 +203,12 @@ def code_type(k: int) -> np.dtype:
 
 def is_missing(value: Any) -> bool:
     return value is None or value is GAP or type(value).__name__ in ("NAType", "NaTType")  # pandas' own
+
+
+def as_symbols(values: Iterable[Any]) -> list[Any]:
+    """`as_symbol` of each, at once if they are all plain already, as a large vocabulary is."""
+    listed = list(values)
+    return listed if set(map(type, listed)) <= {str, int} else list(map(as_symbol, listed))
 
 
 def as_symbol(value: Any) -> Symbol | None:

@@ -50,7 +50,7 @@ def pack(
         symbols.extend(map(as_symbol, meanings))
     except DataError as error:
         raise DataError(f"{place([i == len(symbols) for i in range(len(meanings))])[1]}: {error}") from None
-    if END in symbols:
+    if any(symbol is END for symbol in symbols):
         is_early = values == present[symbols.index(END)]
         is_early[bounds[1:][tokens.lengths > 0] - 1] = False
         if is_early.any():
@@ -59,7 +59,7 @@ def pack(
     if alphabet is None:
         alphabet = Alphabet(set(symbols) - {None})
     k = len(alphabet)
-    found = [k + 1 if symbol is None else alphabet.code(symbol) for symbol in symbols]
+    found = alphabet._code_each(symbols)
     if unknown == "error" and None in found:
         unknown_symbol, where = place([code is None for code in found])
         raise DataError(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self, TypeAlias, get_args
 
@@ -33,6 +34,8 @@ Data: TypeAlias = Iterable[Item] | Iterable[Iterable[Item]] | ArrayLike | Frame 
 
 _MAKE_SEQUENCES = "use ct.Sequences(strings) to make each a sequence"
 _NO_ENDS = "ends do not go with responses: a model of responses says nothing of when its stimuli stop"
+
+_AT_ONCE = 1 << 16  # positions
 
 
 class Sequences:
@@ -370,7 +373,7 @@ class Sequences:
     def _select(self, indices: np.ndarray) -> Self:
         sizes = np.diff(self.starts)[indices]
         starts = np.concatenate(([0], np.cumsum(sizes)))
-        codes = self.codes[ranges(self.starts[indices], sizes)]
+        codes = stretches(self.codes, self.starts[indices], sizes)
         codes.flags.writeable = starts.flags.writeable = False
         columns = {name: getattr(self, name) for name in ("names", "labels", "weights", "frequencies")}
         chosen = {name: column[indices] for name, column in columns.items() if column is not None}
@@ -428,6 +431,15 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The ranges of the given starts and sizes, end to end."""
     ends = np.cumsum(sizes)
     return np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def stretches(array: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """`array[ranges(starts, sizes)]`, without holding an index for every item at once."""
+    ends = np.cumsum(sizes)
+    if not len(ends) or ends[-1] <= _AT_ONCE:
+        return array[ranges(starts, sizes)]
+    cuts = np.unique(np.r_[0, ends.searchsorted(range(_AT_ONCE, ends[-1], _AT_ONCE)), len(ends)]).tolist()
+    return np.concatenate([array[ranges(starts[a:b], sizes[a:b])] for a, b in pairwise(cuts)])
 
 
 def _names_a_file(text: str) -> bool:

@@ -26,6 +26,7 @@ from contexttree.models.sampling import draw_at, sample_cases
 from contexttree.models.score import Located, Score, check_size
 from contexttree.reading.read import read
 from contexttree.reading.words import parse_past
+from contexttree.runtime import threads
 from contexttree.runtime.console import fit_for_console
 
 
@@ -194,8 +195,16 @@ class Predictor(ABC):
             1.0
         """
         data, source = self._to_score(x, unknown), self.smoothed()
-        logs = source._position_logs(data, past, unknown)[: len(data.codes)]
-        return Score(data.outcomes, *source._locate(data, past, unknown), logs)
+        located, codes = source._locate(data, past, unknown), data.outcomes.codes
+        logs = np.empty(len(codes))
+
+        def look_up(low: int, high: int) -> None:
+            logs[low:high] = located.laws.logs_at(located.nodes[low:high], codes[low:high], len(codes))
+
+        threads.map_slices("scoring", len(codes), look_up)
+        if np.isnan(logs).any():  # a past without a law is either impossible or an error
+            logs = source._position_logs(data, past, unknown)
+        return Score(data.outcomes, *located, logs)
 
     def sample_many(
         self, count: int, n: int | None = None, *, past: Data | None = None, rng: Seed = None

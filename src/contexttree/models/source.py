@@ -314,7 +314,13 @@ class Source(Predictor, Process):
 
     def _locate(self, data: Sequences, past: Data | None, unknown: Unknown) -> Located:
         codes, first = self._continued(data, past, unknown)
-        nodes = self.laws.walker.locate(codes, first - 1, len(codes)) if len(codes) else np.empty(0, np.int32)
+        nodes, walker = np.empty(len(data.codes), np.int32), self.laws.walker
+
+        def locate(low: int, high: int) -> None:
+            nodes[low:high] = walker.locate(codes, first - 1 + low, first - 1 + high)
+
+        if len(codes):
+            threads.map_slices("finding contexts", len(nodes), locate)
         is_short = np.isnan(self.laws.backoff)[nodes] & (data.codes < self.tree.k)
         laws = self._lookup.long_run.filled if is_short.any() else self.laws
         return Located(laws, nodes, partial(spell, self.context_alphabet, self.tree))

@@ -42,10 +42,11 @@ def may_guess_na(options: ReadOptions) -> bool:
     return options.missing is None and "NA" not in declared_words(options)
 
 
-def interpret(spellings: Sequence[str], options: ReadOptions) -> list[Any]:
+def interpret(spellings: Sequence[str], options: ReadOptions, *, are_cells: bool) -> list[Any]:
     """What each distinct cell or word stands for: a string, a number if all are, or None if missing.
 
-    3 and 3.0 are one state, but 007 is not 7.
+    3 and 3.0 are one state among numbers, and in cells, where programs add the zero. Among words, 20.000 is not 20,
+    and nowhere is 007 the same as 7.
     """
     declared, missing = declared_words(options), missing_words(options)
     words = list(spellings)
@@ -58,7 +59,8 @@ def interpret(spellings: Sequence[str], options: ReadOptions) -> list[Any]:
     # A declared alphabet tells whether the symbols are numbers even if this file holds none.
     is_numeric = bool(present or declared) and all(map(is_number, present or declared))
     missing = absent if is_numeric else missing
-    return [None if w in missing else w if w in declared else _meaning(w, is_numeric) for w in words]
+    as_spelled = declared if is_numeric or are_cells else set(words)
+    return [None if w in missing else w if w in as_spelled else _meaning(w, is_numeric) for w in words]
 
 
 def _meaning(word: str, is_numeric: bool) -> Any:

@@ -78,7 +78,7 @@ def _words(lines: list[str], mark: str, options: ReadOptions) -> Tokens:
     if options.bins is not None:
         with suppress(ValueError):  # they may be the names of the bins, as in a sample
             return Tokens(_numbers(spellings, options)[values], lengths, float)
-    meanings = interpret(list(map(str.strip, spellings)), options)
+    meanings = interpret(list(map(str.strip, spellings)), options, are_cells=False)
     if all(meaning is None or len(str(meaning)) == 1 for meaning in meanings):  # 0 1 1 0 is 0110
         meanings = [None if meaning is None else str(meaning) for meaning in meanings]
     return Tokens(values, lengths, meanings.__getitem__)

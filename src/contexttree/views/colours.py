@@ -26,14 +26,15 @@ def colour(place: int) -> str:
 def colours_of(sources: Collection[Source]) -> dict[Item, str]:
     """By place in the alphabet, so that a symbol keeps its own from view to view; if too many, the commonest."""
     first = next(iter(sources))
-    symbols = list(dict.fromkeys([*first.alphabet, *(first.stimuli or ())]))
     if len(first.alphabet) > len(COLOURS) and isinstance(first, Model):
         roots = [
             source.nodes.counts.dense(np.array([0]))[0] for source in sources if isinstance(source, Model)
         ]
-        symbols = [
-            symbols[code] for code in np.argsort(-np.sum(roots, axis=0), kind="stable")[: len(COLOURS)]
-        ]
+        symbols = list(
+            first.alphabet.decode(np.argsort(-np.sum(roots, axis=0), kind="stable")[: len(COLOURS)])
+        )
+    else:
+        symbols = list(dict.fromkeys([*first.alphabet, *(first.stimuli or ())]))
     return dict(zip(symbols, COLOURS, strict=False))
 
 

@@ -9,6 +9,7 @@ from contexttree.cli.inputs import load_model, read_data
 from contexttree.cli.outputs import GRAPHS, PAGES, suffix_of
 from contexttree.cli.pictures import emit_picture, wants_picture
 from contexttree.errors import ModelError, OptionError
+from contexttree.runtime import progress
 
 if TYPE_CHECKING:
     from contexttree.views.cells import Confidence
@@ -104,7 +105,10 @@ def show(
     elif form == "a page":
         source = shown if isinstance(shown, ct.Clustering) else _one_model(shown, model, form)
         options.setdefault("title", ", ".join(Path(file).name for file in data or [model] if file != "-"))
-        emit(ct.to_html(source, read_data(data, None, like=source) if data else None, **options), output)
+        sequences = read_data(data, None, like=source) if data else None
+        with progress.stage("making the page", 0), progress.inside_job():
+            page = ct.to_html(source, sequences, **options)
+        emit(page, output)
     elif output and form in ("a background file", "a model file"):
         ct.save(_one_model(shown, model, form), output, order=order)
     else:

@@ -16,8 +16,8 @@ import numpy as np
 
 from contexttree.counting.sequence_counts import SequenceCounts
 from contexttree.data.copies import merge_copies
-from contexttree.data.sequences import Sequences, ranges
-from contexttree.methods.copies import discount_copies
+from contexttree.data.sequences import Sequences, ranges, stretches
+from contexttree.methods.copies import explained_copies
 from contexttree.models.laws import Laws
 from contexttree.models.smoothing.trial import Events
 from contexttree.runtime.threads import shares, slices
@@ -118,17 +118,19 @@ class Folding:
         )
 
         def gather(chosen: np.ndarray) -> np.ndarray:
-            codes = data.codes[ranges(data.starts[chosen], sizes[chosen])]
+            codes = stretches(data.codes, data.starts[chosen], sizes[chosen])
             codes.flags.writeable = False
             return codes
 
-        kept, scored = np.flatnonzero(amounts - held), np.flatnonzero(held)[::every]
+        weights = _thinned(held, every)
+        kept, scored = np.flatnonzero(amounts - held), np.flatnonzero(weights)
+        repeats = (through - before)[scored] * (weights[scored] / held[scored])
         left = (amounts - held)[kept]
         training = self.counts.of(gather(kept), None if (left == 1).all() else left.repeat(sizes[kept]))
         codes = gather(scored)
-        weights = self._scored(codes, np.arange(len(codes)), held[scored].repeat(sizes[scored]))
+        weights = self._scored(codes, np.arange(len(codes)), weights[scored].repeat(sizes[scored]))
         starts = sizes[scored].cumsum() - sizes[scored]
-        return Fold(training, HeldOut(codes, [(0, len(codes))], weights, starts, (through - before)[scored]))
+        return Fold(training, HeldOut(codes, [(0, len(codes))], weights, starts, repeats))
 
     def _of_blocks(self, part: int, every: int, used: int) -> Fold | None:
         """Long blocks, each of which leaves a gap, so that little is learnt from what stands next to a position.
@@ -162,6 +164,14 @@ class Folding:
         return np.where(is_counted, amounts * self.independence, 0)
 
 
+def _thinned(amounts: np.ndarray, every: int) -> np.ndarray:
+    """An even sample by amount, so that a line which makes up a tenth of the data makes up a tenth of the sample."""
+    if every == 1 or not amounts.any():
+        return amounts
+    usual = np.median(amounts[amounts > 0])
+    return usual * np.diff(np.ceil((amounts / usual).cumsum() / every), prepend=0)
+
+
 def _distinct(counts: SequenceCounts) -> tuple[Sequences, np.ndarray, np.ndarray]:
     """Each distinct sequence, how much it counts, and how many independent cases that is."""
     data = counts.counted()
@@ -174,7 +184,7 @@ def _distinct(counts: SequenceCounts) -> tuple[Sequences, np.ndarray, np.ndarray
     data = data[
         np.argsort([zlib.crc32(data.codes[low:high].tobytes()) for low, high in pairwise(data.starts)])
     ]
-    seen, explained = data.frequencies, discount_copies(data).frequencies
+    seen, explained = data.frequencies, explained_copies(data)
     # No tree explains the variants of a log that has only a few. They are short, and far commoner than the rest.
     is_variant = (seen >= 5) & (seen**2 > 2 * seen.sum()) & (data.lengths <= _LONGEST_VARIANT)
-    return data, seen, np.where(is_variant, seen, 1 if explained is None else explained)
+    return data, seen, np.where(is_variant, seen, explained)

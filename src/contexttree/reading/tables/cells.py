@@ -120,7 +120,7 @@ def _small_integers(cells: pl.Series) -> np.ndarray | None:
 
 def _meanings(table: Table, columns: list[int], texts: list[str], options: ReadOptions) -> list[Any]:
     if table.is_spelled or all(map(table.is_numeric, columns)):
-        return interpret(texts, options)
+        return interpret(texts, options, are_cells=True)
     missing = missing_words(options)  # in a typed column a string is itself, even if it spells a number
     words = map(str.lower, texts) if options.fold_case else texts
     return [None if text in missing else word for text, word in zip(texts, words, strict=True)]
@@ -131,10 +131,12 @@ def _refuse_mixed_case(table: Table, columns: list[int], codes: np.ndarray, mean
     first: dict[str, str] = {}
     for code, state in enumerate(meanings):
         if isinstance(state, str) and len(state) > 1 and first.setdefault(state.lower(), state) != state:
-            row, column = divmod(int((codes == code).argmax()), len(columns))
+            spellings = [code, meanings.index(first[state.lower()])]
+            rare, usual = sorted(spellings, key=lambda spelling: np.count_nonzero(codes == spelling))
+            row, column = divmod(int((codes == rare).argmax()), len(columns))
             raise table.fault(
                 row,
                 columns[column],
-                f"{state!r:.40} and {first[state.lower()]!r:.40} differ only in case: give {flag('fold_case')} "
+                f"{meanings[rare]!r:.40} and {meanings[usual]!r:.40} differ only in case: give {flag('fold_case')} "
                 "to make them one state, or fold_case=False (--fold-case=false) to keep both",
             )
