@@ -260,7 +260,7 @@ def test_weights_frequencies_and_labels(read):
         (LOG + '1,"1,200",a\n', LONG, "row 7.*thousands separator"),
         (LOG + "1,1,a,b\n", LONG, "row 7: there are more cells than column names"),
         (LOG + '1,1,"a\n1,2,b\n', LONG, "row 7: a quotation mark"),
-        (LOG + "1,1,CAFÉ\n", LONG, "row 7.*'CAFÉ' and .* differ only in case"),
+        (LOG + "1,1,CAFÉ\n1,2,café\n", LONG, "row 7.*'CAFÉ' and .* differ only in case"),
         ("id,time,event\n", LONG, "empty"),
         *(
             (f"{corner}x\n0{corner[-1]}a\n1{corner[-1]}b\n", {}, "has the columns '', 'x'")

@@ -47,5 +47,5 @@ def test_numbers_among_words_keep_their_spelling(tmp_path):
     assert [line.tolist() for line in ct.read(path, symbols="words")] == list(
         map(str.split, path.read_text().splitlines())
     )
-    path.write_text("1 2.0 2\n")
-    assert ct.read(path, symbols="words")[0].tolist() == [1, 2, 2]
+    path.write_text("1 20.0 20\n")
+    assert ct.read(path, symbols="words")[0].tolist() == [1, 20, 20]
