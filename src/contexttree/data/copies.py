@@ -1,6 +1,7 @@
 """Copies of a sequence, whether written out or given as a frequency."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -21,12 +22,16 @@ def merge_copies(data: Sequences) -> Sequences:
 
 def originals(data: Sequences) -> list[int]:
     """For each sequence, the index of the first that is the same, and has the same responses."""
+    return list(map(dict[bytes, int]().setdefault, as_bytes(data), count()))
+
+
+def as_bytes(data: Sequences) -> Iterator[bytes]:
+    """The codes of each sequence, with those of its responses."""
     codes = (
         data.codes[:, None] if data.responses is None else np.column_stack((data.codes, data.responses.codes))
     )
-    text, first_seen = codes.tobytes(), dict[bytes, int]()
-    spans = pairwise((data.starts * codes.itemsize * codes.shape[1]).tolist())
-    return [first_seen.setdefault(text[low:high], index) for index, (low, high) in enumerate(spans)]
+    bounds = (data.starts * codes.itemsize * codes.shape[1]).tolist()
+    return map(codes.tobytes().__getitem__, map(slice, bounds, bounds[1:]))
 
 
 def with_frequencies(data: Sequences, frequencies: np.ndarray) -> Sequences:

@@ -63,5 +63,7 @@ def _most_copies(expected: np.ndarray) -> np.ndarray:
     """The upper quantile of a Poisson count, given that the sequence occurs at all."""
     from scipy.special import pdtrik
 
-    expected = np.maximum(expected, _RARE)
-    return np.ceil(pdtrik(1 + _RARE * np.expm1(-expected), expected))
+    expected, slots = np.unique(
+        np.maximum(expected, _RARE), return_inverse=True
+    )  # it is slow, and most are rare
+    return np.ceil(pdtrik(1 + _RARE * np.expm1(-expected), expected))[slots]

@@ -9,13 +9,12 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from contexttree.counting.sequence_counts import SequenceCounts
-from contexttree.data.copies import merge_copies
+from contexttree.data.copies import as_bytes, merge_copies
 from contexttree.data.sequences import Sequences, ranges, stretches
 from contexttree.methods.copies import explained_copies
 from contexttree.models.laws import Laws
@@ -27,6 +26,9 @@ from contexttree.trees.walk import Walker
 
 _UNIT = 4096  # the most positions of a block that are scored as one unit
 _ENOUGH_UNITS = 20  # for some of the folds to stand for all
+_MOST_WRITTEN_OUT = (
+    2  # times the distinct sequences: a few copies are counted sooner than a weight for each position
+)
 _LONGEST_VARIANT = 250  # symbols
 
 
@@ -126,7 +128,10 @@ class Folding:
         kept, scored = np.flatnonzero(amounts - held), np.flatnonzero(weights)
         repeats = (through - before)[scored] * (weights[scored] / held[scored])
         left = (amounts - held)[kept]
-        training = self.counts.of(gather(kept), None if (left == 1).all() else left.repeat(sizes[kept]))
+        if (left % 1).any() or left @ sizes[kept] > _MOST_WRITTEN_OUT * sizes[kept].sum():
+            training = self.counts.of(gather(kept), left.repeat(sizes[kept]))
+        else:
+            training = self.counts.of(gather(kept.repeat(left.astype(np.int64))))
         codes = gather(scored)
         weights = self._scored(codes, np.arange(len(codes)), weights[scored].repeat(sizes[scored]))
         starts = sizes[scored].cumsum() - sizes[scored]
@@ -181,9 +186,7 @@ def _distinct(counts: SequenceCounts) -> tuple[Sequences, np.ndarray, np.ndarray
     if data.frequencies is None:
         return data, np.ones(len(data)), np.ones(len(data))
     # Copies can be written out in any order, so the sequences' order must come from their content.
-    data = data[
-        np.argsort([zlib.crc32(data.codes[low:high].tobytes()) for low, high in pairwise(data.starts)])
-    ]
+    data = data[np.argsort(np.fromiter(map(zlib.crc32, as_bytes(data)), np.int64, len(data)))]
     seen, explained = data.frequencies, explained_copies(data)
     # No tree explains the variants of a log that has only a few. They are short, and far commoner than the rest.
     is_variant = (seen >= 5) & (seen**2 > 2 * seen.sum()) & (data.lengths <= _LONGEST_VARIANT)
