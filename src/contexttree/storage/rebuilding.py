@@ -18,13 +18,13 @@ from contexttree.models.sparse import SparseModel
 from contexttree.storage.covariates import rebuild_with_covariates
 from contexttree.storage.validation import check, check_sizes, rebuild_alphabet, rebuild_summary
 from contexttree.trees.count_tree import CountTree
-from contexttree.trees.rows import SYMBOL, Rows
+from contexttree.trees.rows import SYMBOL, Block, Rows
 from contexttree.trees.sparse_tree import SparseTree
 from contexttree.trees.tree import Tree
 
 
 def rebuild(body: dict[str, Any]) -> Predictor:
-    """A faulty body raises one of Python's own errors, for the caller to word."""
+    """A faulty body raises one of Python's own errors, for the caller to word. Its long lists are used up."""
     if "covariates" in body:
         plain = _build_source(body)
         check(type(plain) is Model and plain.stimuli is None, "its regressions have no counts")
@@ -64,14 +64,15 @@ def _build_counts(tree: Tree, k: int, part: dict[str, Any]) -> CountTree:
     counts = _build_rows(tree, k, part)
     nodes = CountTree(tree, counts)
     check(nodes.n > 0, "it has no counts")
-    check(
-        np.array_equal(counts.symbols[nodes.above], counts.symbols),
-        "a child has a symbol that its parent lacks",
-    )
-    check(
-        np.array_equal(counts.owners[nodes.above], tree.parent.clip(0)[counts.owners]),
-        "a parent has no counts",
-    )
+    above, parents = nodes.above, tree.parent.clip(0)
+
+    def check_parents(block: Block) -> None:
+        own, places, theirs = block.own, above[block.entries], parents[block.rows][block.own.owners]
+        is_within = (counts.offsets[theirs] <= places) & (places < counts.offsets[theirs + 1])
+        is_shared = is_within.all() and (counts.symbols[places] == own.symbols).all()
+        check(is_shared, "a child has a symbol that its parent lacks")
+
+    counts.each_block(check_parents)
     check((nodes.listed <= counts.values * (1 + 1e-9)).all(), "the children count more than their parent")
     return nodes
 
@@ -95,8 +96,8 @@ def _build_shape(alphabet: Alphabet, body: dict[str, Any]) -> SparseTree:
 
 def _build_tree(k: int, part: dict[str, Any]) -> Tree:
     size = len(part["parent"])
-    parent, symbol = (_array(part[name], np.int64, size) for name in ("parent", "symbol"))
-    internal = _array(part["internal"], bool, size)
+    parent, symbol = (_array(dict.pop(part, name), np.int64, size) for name in ("parent", "symbol"))
+    internal = _array(dict.pop(part, "internal"), bool, size)
     check(parent[0] == symbol[0] == -1, "the tree has no root")
     check((parent[1:] >= 0).all() and (parent < np.arange(size)).all(), "a node comes before its parent")
     check((symbol[1:] >= 0).all() and (symbol < k + 2).all(), "a node's symbol is not in the alphabet")
@@ -106,17 +107,14 @@ def _build_tree(k: int, part: dict[str, Any]) -> Tree:
 
 
 def _build_rows(tree: Tree, k: int, part: dict[str, Any]) -> Rows:
-    sizes = _array(part["sizes"], np.int64, len(tree))
+    sizes = _array(dict.pop(part, "sizes"), np.int64, len(tree))
     check((sizes >= 0).all() and (sizes <= k).all(), "a row has an impossible size")
-    symbols, values = (
-        _array(part["symbols"], np.int64, sizes.sum()),
-        _array(part["values"], float, sizes.sum()),
-    )
-    rows = Rows(k, np.append(0, sizes.cumsum()), symbols.astype(SYMBOL), values)
-    check(
-        (symbols >= 0).all() and (symbols < k).all() and (np.diff(rows.keys) > 0).all(),
-        "a row has wrong symbols",
-    )
+    symbols = _array(dict.pop(part, "symbols"), np.int64, sizes.sum())
+    check((symbols >= 0).all() and (symbols < k).all(), "a row has wrong symbols")
+    symbols = symbols.astype(SYMBOL)
+    values = _array(dict.pop(part, "values"), float, sizes.sum())
+    rows = Rows(k, np.append(0, sizes.cumsum()), symbols, values)
+    rows.each_block(lambda block: check((np.diff(block.own.keys) > 0).all(), "a row has wrong symbols"))
     check((values > 0).all() and (values < 1e100).all(), "a count or a probability is out of range")
     return rows
 

@@ -19,7 +19,7 @@ import numpy as np
 from contexttree.models.laws import Laws
 from contexttree.models.smoothing.smoother import Smoother
 from contexttree.trees.count_tree import CountTree
-from contexttree.trees.rows import Rows
+from contexttree.trees.rows import Rows, runs
 
 _STRENGTHS = 4.0 ** np.array([20, 5, 4, 3, 2, 1, 0, -1])
 """The choices for τ. The first ignores the openings."""
@@ -35,10 +35,16 @@ class ShortPasts:
         tree = laws.tree
         full, origins = tree.with_children([tree.k, tree.k + 1])
         added = np.flatnonzero(full.is_marker & tree.internal[origins])
-        rows, backoff = self.below(origins[added], full.symbol[added])
+        parents, markers = origins[added], full.symbol[added]
+        offsets = np.append(0, laws.rows.sizes[parents].cumsum())
+        if not len(added):
+            return laws
+        rows, backoff = zip(*(self.below(parents[run], markers[run]) for run in runs(offsets)), strict=True)
         origins[added] = len(tree) + np.arange(len(added))
         return Laws(
-            full, Rows.concatenate([laws.rows, rows]).take(origins), np.append(laws.backoff, backoff)[origins]
+            full,
+            Rows.concatenate([laws.rows, *rows]).take(origins),
+            np.concatenate([laws.backoff, *backoff])[origins],
         )
 
     def below(self, nodes: np.ndarray, markers: np.ndarray) -> tuple[Rows, np.ndarray]:
@@ -49,13 +55,20 @@ class ShortPasts:
             counts.k, np.append(0, sizes.cumsum()), counts.symbols[entries], self.smoother.kept[entries]
         )
         # The counts that no child lists are those of the starts or, if they are listed, of the gaps.
-        is_heard = (markers == tree.k) | np.isin(nodes, tree.parent[tree.symbol == tree.k], kind="table")
+        is_heard = (markers == tree.k) | self._has_start[nodes]
         heard = np.where(is_heard[kept.owners], self.smoother.unlisted[entries], 0)
         strength = self._strengths[tree.depths[nodes]]
         total = kept.sum(heard) + strength
         share = np.divide(strength, counts.totals[nodes], np.zeros(len(nodes)), where=sizes > 0)
         rows = kept.with_values((heard + share[kept.owners] * kept.values) / total[kept.owners])
         return rows.positive(), (strength - share * kept.totals) / total
+
+    @cached_property
+    def _has_start(self) -> np.ndarray:
+        tree = self.smoother.nodes.tree
+        has_start = np.zeros(len(tree), bool)
+        has_start[tree.parent[tree.symbol == tree.k]] = True
+        return has_start
 
     @cached_property
     def _strengths(self) -> np.ndarray:
