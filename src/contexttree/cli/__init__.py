@@ -85,6 +85,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> None:
     """The process around `main`."""
     gc.disable()  # Numba's start-up makes many objects and little garbage; collecting doubles its time
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its own take time to start, and then fight ours
     TerminalDisplay.owns_process = True
     for stop in signal.Signals:
         if stop.name in _STOPS and signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
