@@ -5,6 +5,7 @@ A page may name any file in `support.PUBLIC`, and may run Debian's `bible`.
 """
 
 import doctest
+import inspect
 import os
 import re
 import shutil
@@ -88,3 +89,13 @@ def test_the_reference_lists_every_public_name():
     )
     public = {*ct.__all__, *(f"plot.{name}" for name in ct.plot.__all__)}
     assert public - listed == {"plot", "START", "GAP", "END"}
+
+
+def test_every_public_signature_can_be_read():
+    """Editors and notebooks evaluate the annotations, and a name that is imported only for mypy would stop them."""
+    things = [getattr(module, name) for module in (ct, ct.plot) for name in module.__all__]
+    members = [member for kind in filter(inspect.isclass, things) for _, member in inspect.getmembers(kind)]
+    functions = list(filter(inspect.isfunction, things + members))
+    assert {ct.save, ct.Table.to_pandas} <= set(functions)
+    for function in functions:
+        inspect.signature(function)

@@ -28,7 +28,6 @@ NOT_FOR_SEQUENCES = {
         ["positive_only_tag_during_fit", "sample_weight_equivalence_on_dense_data", "complex_data"],
         "real and complex numbers are not symbols",
     ),
-    "sample_weight_equivalence_on_sparse_data": "scikit-learn 1.6 asks this of estimators that take no sparse input",
 }
 
 

@@ -87,5 +87,5 @@ def test_analyses(name, k):
 @pytest.mark.parametrize("k", [2, 12])
 @pytest.mark.parametrize("name", COMPARISONS)
 def test_comparisons(name, k):
-    written, counted = map(COMPARISONS[name], both_forms(k), both_forms(k, seed=1))
+    written, counted = map(COMPARISONS[name], both_forms(k), both_forms(k, seed=1), strict=True)
     assert written == pytest.approx(counted)

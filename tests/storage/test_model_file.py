@@ -25,7 +25,7 @@ def classifier():
     return ct.classifier({"é": slides().sample(500, rng=0), 7: "0012" * 20}, priors=[1, 2])
 
 
-@pytest.mark.parametrize("name", ["m.json", "m.json.gz"])
+@pytest.mark.parametrize("name", ["m.json", "m.json.gz", "m.json.zst"])
 @pytest.mark.parametrize(
     "make",
     [

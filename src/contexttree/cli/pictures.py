@@ -28,7 +28,7 @@ def wants_picture(output: Path | None, json: bool = False, width: float | None =
     return True
 
 
-def emit_picture(picture: "Axes | Figure", output: Path | None) -> None:
+def emit_picture(picture: Axes | Figure, output: Path | None) -> None:
     from contexttree.views.plot.canvas import figure_of, plt
 
     assert output is not None

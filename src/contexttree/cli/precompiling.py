@@ -16,7 +16,7 @@ from contexttree.counting.targets import OWN_SYMBOLS
 from contexttree.runtime import threads
 
 
-def start() -> "subprocess.Popen[bytes] | None":
+def start() -> subprocess.Popen[bytes] | None:
     """Start the process, unless there is no spare core or this installation has had one."""
     import numba
 
@@ -33,7 +33,7 @@ def start() -> "subprocess.Popen[bytes] | None":
         return subprocess.Popen(
             [sys.executable, "-P", "-m", __name__], stdin=quiet, stdout=quiet, stderr=quiet, process_group=0
         )
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return None
 
 

@@ -17,11 +17,11 @@ class Coder(NamedTuple):
     """One record: its ends, the 32 bits of code in it when decoding, and the bytes shifted out so far."""
 
     @classmethod
-    def encoder(cls, capacity: int) -> "Coder":
+    def encoder(cls, capacity: int) -> Coder:
         return cls(False, np.empty(capacity, np.uint8), np.array([(0, _MASK, 0, 0)], _INTERVAL))
 
     @classmethod
-    def decoder(cls, code: bytes) -> "Coder":
+    def decoder(cls, code: bytes) -> Coder:
         point = int.from_bytes(code[:4].ljust(4, b"\0"))
         return cls(
             True, np.frombuffer(bytearray(code), np.uint8), np.array([(0, _MASK, point, 0)], _INTERVAL)

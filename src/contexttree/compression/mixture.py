@@ -30,7 +30,7 @@ class Mixture(NamedTuple):
     inputs: np.ndarray
 
     @classmethod
-    def untrained(cls, size: int) -> "Mixture":
+    def untrained(cls, size: int) -> Mixture:
         quarter = 1 << 30
         by_history = [_prior(history or 1) for history in range(256)]
         estimates = np.array(by_history * CONTEXTS + [quarter, 3 * quarter] * (_MATCH_STATES // 2), np.uint32)

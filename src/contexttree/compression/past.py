@@ -31,7 +31,7 @@ class Past(NamedTuple):
     """The current contexts."""
 
     @classmethod
-    def empty(cls, size: int) -> "Past":
+    def empty(cls, size: int) -> Past:
         sightings = np.zeros(1 << min(size.bit_length() + 1, 22), np.uint32)
         return cls(np.zeros(1, _STATE), np.empty(size, np.uint8), sightings, np.zeros(CONTEXTS, np.uint64))
 

@@ -6,15 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from tempfile import SpooledTemporaryFile
-from typing import IO, TypeVar
+from typing import IO
 
 from contexttree.compression.blocks import pack, unpack
 from contexttree.compression.container import BLOCK_BITS, read_frames, write_frames
 from contexttree.errors import DataError, OptionError, require_whole
 from contexttree.runtime import threads
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 Bytes = bytes | bytearray | memoryview
 
@@ -141,7 +138,7 @@ def decompress_stream(source: IO[bytes], target: IO[bytes], *, max_size: int | N
         _write(target, _in_batches("decompressing", unpack, frames, lambda frame: frame.size))
 
 
-def _in_batches(
+def _in_batches[A, B](
     stage: str, task: Callable[[A], threads.Task[B]], items: Iterator[A], size: Callable[[A], int]
 ) -> Iterator[B]:
     done = 0
@@ -177,6 +174,6 @@ def _write(target: IO[bytes], parts: Iterator[bytes]) -> None:
 def _as_file(data: Bytes) -> IO[bytes]:
     try:
         return io.BytesIO(data if isinstance(data, bytes) else memoryview(data).tobytes())
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         advice = ": call .encode() on text" if isinstance(data, str) else ""
         raise DataError(f"the data must be bytes, not {type(data).__name__}{advice}") from None

@@ -31,7 +31,7 @@ class Stream(ABC):
     ) -> Counts: ...
 
     @abstractmethod
-    def for_fitting(self, max_depth: float | None, executor: Executor | None = None) -> "Sequences | Stream":
+    def for_fitting(self, max_depth: float | None, executor: Executor | None = None) -> Sequences | Stream:
         """Its sequences if they give the same fit sooner and can be held, and otherwise itself."""
 
 

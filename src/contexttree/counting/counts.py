@@ -61,12 +61,12 @@ class Counts(ABC):
         self._trees: list[tuple[Cut, CountTree]] = []
 
     @abstractmethod
-    def __add__(self, other: "Counts") -> "Counts": ...
+    def __add__(self, other: Counts) -> Counts: ...
 
     @abstractmethod
-    def __sub__(self, other: "Counts") -> "Counts": ...
+    def __sub__(self, other: Counts) -> Counts: ...
 
-    def __radd__(self, other: int) -> "Counts":
+    def __radd__(self, other: int) -> Counts:
         """So that `sum` works."""
         return self if other == 0 else NotImplemented
 

@@ -44,13 +44,13 @@ class Cut(NamedTuple):
     chain_price: float = 0.0
     """Under an additive cut, what a split is charged that has only one seen child."""
 
-    def normalized(self) -> "Cut":
+    def normalized(self) -> Cut:
         """With the types that the kernels are compiled for."""
         return Cut(float(self.min_gain), bool(self.additive), *map(float, self[2:]))
 
-    def covers(self, other: "Cut") -> bool:
+    def covers(self, other: Cut) -> bool:
         """Whether a tree grown to this cut serves the other."""
-        return self.max_depth == other.max_depth and all(map(operator.le, self, other))
+        return self.max_depth == other.max_depth and all(map(operator.le, self, other, strict=True))
 
 
 def require_room(nodes: int, entries_each: float) -> None:

@@ -27,7 +27,7 @@ class _Wanted(NamedTuple):
     first: int
 
     @classmethod
-    def of(cls, rows: np.ndarray, columns: int) -> "_Wanted":
+    def of(cls, rows: np.ndarray, columns: int) -> _Wanted:
         shared = math.gcd(columns, 1 << 32)  # cells to a bit: as many of one row's as a shift can tell
         each = columns // shared
         places = np.add.outer((rows - rows[0]) * each, np.arange(each)).ravel()

@@ -59,7 +59,7 @@ class Shape(NamedTuple):
     @classmethod
     def choose(
         cls, k: int, columns: int, positions: int, max_depth: float, skip: int, samples: int, most: int
-    ) -> "Shape":
+    ) -> Shape:
         """Two cells a position in the deepest level, up to `most`, and then a cell for two positions.
 
         As the table grows with the data, the share of the positions that is searched below it stays level.
@@ -75,7 +75,7 @@ class Shape(NamedTuple):
         return cls.of(k, depth, skip)._replace(columns=columns, samples=samples, span=span)
 
     @classmethod
-    def of(cls, k: int, depth: int, skip: int) -> "Shape":
+    def of(cls, k: int, depth: int, skip: int) -> Shape:
         inner = (k**depth - 1) // max(k - 1, 1)
         return cls(k, k, depth, inner, inner + k**depth, skip, 1, UNBROKEN, 3 * inner + k**depth + 1)
 

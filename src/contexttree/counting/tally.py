@@ -51,7 +51,7 @@ class Tally:
         vars(self).update(state)
         self.restore(*vars(self).pop("arrays"))
 
-    def __deepcopy__(self, _: object) -> "Tally":
+    def __deepcopy__(self, _: object) -> Tally:
         """Without packing the counts, as pickling does. Runs of windows are never changed in place."""
         twin = object.__new__(Tally)
         vars(twin).update(vars(self), _runs=list(self._runs))
@@ -101,7 +101,7 @@ class Tally:
                     task = add_to_table(self.table, codes, weights, OWN_SYMBOLS, self.shape, low, high)
                     threads.side_by_side([task], advance)
 
-    def add(self, other: "Tally", factor: float = 1, total: float = 0) -> None:
+    def add(self, other: Tally, factor: float = 1, total: float = 0) -> None:
         """Add the other's counts times a factor: −1, or one that rescales weights which will reach a total."""
         sign = 1 if factor > 0 else -1
         self.summary = self.summary.joined(other.summary, sign)

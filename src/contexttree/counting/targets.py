@@ -17,11 +17,11 @@ class Targets(NamedTuple):
     """The tree that the position belongs to."""
 
     @classmethod
-    def of(cls, data: Sequences, period: int = 1) -> "Targets":
+    def of(cls, data: Sequences, period: int = 1) -> Targets:
         responses = None if data.responses is None else data.responses.codes
         return cls(responses, phases_of(data.starts, period) if period > 1 else None)
 
-    def part(self, positions: slice) -> "Targets":
+    def part(self, positions: slice) -> Targets:
         return Targets(*(None if array is None else array[positions] for array in self))
 
 

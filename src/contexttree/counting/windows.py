@@ -28,7 +28,7 @@ class Layout(NamedTuple):
     words: int
 
     @classmethod
-    def of(cls, k: int, depth: int) -> "Layout":
+    def of(cls, k: int, depth: int) -> Layout:
         bits = (k + 1).bit_length()
         return cls(k, depth + 1, bits, 63 // bits, depth // (63 // bits) + 1)
 

@@ -102,7 +102,7 @@ class Alphabet(tuple[Symbol, ...]):
         """How many of the symbols can stand in a context: all but `END`."""
         return len(self) - 1 if self.has_end else len(self)
 
-    def with_end(self, has_end: bool = True) -> "Alphabet":
+    def with_end(self, has_end: bool = True) -> Alphabet:
         """The same states, followed by `END` or not."""
         if has_end == self.has_end:
             return self
@@ -146,7 +146,7 @@ class Alphabet(tuple[Symbol, ...]):
         is_unknown = symbol is not None and self.code(symbol) is None
         return self.other if is_unknown and self.other is not None else value
 
-    def union(self, other: "Alphabet") -> "Alphabet":
+    def union(self, other: Alphabet) -> Alphabet:
         """The one that holds the other, in its own order, or else all their symbols, sorted."""
         if self is other or not (self and other):
             return self or other
@@ -163,7 +163,7 @@ class Alphabet(tuple[Symbol, ...]):
                 return union
         return Alphabet({*self, *other})
 
-    def commonest(self, counts: np.ndarray, size: int) -> "Alphabet":
+    def commonest(self, counts: np.ndarray, size: int) -> Alphabet:
         """A vocabulary of this size at most, whose last symbol stands for the rare and the unseen."""
         if self.has_end:
             return self.with_end(False).commonest(counts[:-1], size).with_end()

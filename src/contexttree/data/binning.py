@@ -18,7 +18,7 @@ def edges_for(numbers: np.ndarray, bins: int | Sequence[float]) -> list[float]:
     if not isinstance(bins, Integral):
         try:
             edges = np.array(bins, float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             edges = np.empty(0)
         if edges.ndim != 1 or not len(edges) or not np.isfinite(edges).all() or (np.diff(edges) <= 0).any():
             raise OptionError(f"bins must be a number of classes or a list of rising edges, not {bins!r}")

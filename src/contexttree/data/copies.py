@@ -31,7 +31,7 @@ def as_bytes(data: Sequences) -> Iterator[bytes]:
         data.codes[:, None] if data.responses is None else np.column_stack((data.codes, data.responses.codes))
     )
     bounds = (data.starts * codes.itemsize * codes.shape[1]).tolist()
-    return map(codes.tobytes().__getitem__, map(slice, bounds, bounds[1:]))
+    return map(codes.tobytes().__getitem__, map(slice, bounds[:-1], bounds[1:], strict=True))
 
 
 def with_frequencies(data: Sequences, frequencies: np.ndarray) -> Sequences:

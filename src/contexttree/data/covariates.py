@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
 from contexttree.data.tokens import ArrayLike, Frame, factorize
 from contexttree.errors import DataError
 
-Columns: TypeAlias = Mapping[str, Any] | Frame
+type Columns = Mapping[str, Any] | Frame
 """For each name: a value for each sequence, a list for each sequence, or a value for each position in turn."""
 
 

@@ -141,7 +141,7 @@ class ReadOptions:
         if self.encoding is not None:
             try:
                 "".encode(self.encoding)
-            except (LookupError, TypeError, ValueError):
+            except LookupError, TypeError, ValueError:
                 raise OptionError(f"encoding must be one such as cp1250, not {self.encoding!r:.40}") from None
         if self.skip_lines is not None:
             require_whole("skip_lines", self.skip_lines)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Self, TypeAlias, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 
@@ -28,8 +28,8 @@ from contexttree.data.tokens import (
 from contexttree.errors import DataError, OptionError, require_choice, require_whole
 from contexttree.runtime.threads import slices
 
-Item: TypeAlias = Symbol | Marker | float | np.generic | None
-Data: TypeAlias = Iterable[Item] | Iterable[Iterable[Item]] | ArrayLike | Frame | Tokens
+type Item = Symbol | Marker | float | np.generic | None
+type Data = Iterable[Item] | Iterable[Iterable[Item]] | ArrayLike | Frame | Tokens
 """One sequence, as a string, list or array; or many, as a list of those, a 2-D array or `Sequences`."""
 
 _MAKE_SEQUENCES = "use ct.Sequences(strings) to make each a sequence"
@@ -81,7 +81,7 @@ class Sequences:
     """Every position's code, with a start marker before each sequence, so that every past has an end."""
     starts: np.ndarray
     """The index in `codes` of each sequence's marker, and then the length of `codes`."""
-    responses: "Sequences | None" = None
+    responses: Sequences | None = None
     """Laid out as the sequences themselves are, over an alphabet of their own."""
 
     def __init__(
@@ -149,13 +149,13 @@ class Sequences:
         return self.alphabet
 
     @property
-    def outcomes(self) -> "Sequences":
+    def outcomes(self) -> Sequences:
         """What a model predicts: the responses if there are any, and otherwise the sequences themselves."""
         if self.responses is None:
             return self
         return self._with(alphabet=self.responses.alphabet, codes=self.responses.codes, responses=None)
 
-    def with_responses(self, responses: "Iterable[Any] | Tokens | None") -> Self:
+    def with_responses(self, responses: Iterable[Any] | Tokens | None) -> Self:
         """The same sequences with other responses, or with none."""
         return self._with(responses=None if responses is None else self._aligned(responses))
 
@@ -266,7 +266,7 @@ class Sequences:
         counted = self if multiplicities.all() else self[multiplicities > 0]
         return counted.codes, np.repeat(multiplicities[multiplicities > 0], counted.lengths + 1)
 
-    def followed_by(self, other: "Sequences") -> Self:
+    def followed_by(self, other: Sequences) -> Self:
         """These sequences and then the others, which have the same alphabet."""
         if any(data.responses is not None or data.covariates for data in (self, other)):
             raise DataError(
@@ -336,7 +336,7 @@ class Sequences:
             alphabet = None if alphabet is None else alphabet.with_end()
         return pack(tokens, alphabet, unknown, self.name)
 
-    def _aligned(self, responses: "Iterable[Any] | Tokens") -> "Sequences":
+    def _aligned(self, responses: Iterable[Any] | Tokens) -> Sequences:
         """With a gap wherever the stimulus is missing."""
         own = responses if isinstance(responses, Sequences) else Sequences(responses)
         if self.alphabet.has_end or own.alphabet.has_end:

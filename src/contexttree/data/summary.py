@@ -24,10 +24,10 @@ class Origin:
     symbols: Symbols | None = None
     """What one symbol of a text was taken to be: characters, words or bytes."""
 
-    def without(self, *options: str) -> "Origin":
+    def without(self, *options: str) -> Origin:
         return replace(self, options=self.options.without(*options))
 
-    def joined(self, other: "Origin", sign: int = 1) -> "Origin":
+    def joined(self, other: Origin, sign: int = 1) -> Origin:
         """The first that says anything speaks for both."""
         return replace(
             self if self.format else other, skipped_rows=self.skipped_rows + sign * other.skipped_rows
@@ -59,7 +59,7 @@ class DataSummary:
     ends: int = 0
     """How many of the symbols are `END`."""
 
-    def joined(self, other: "DataSummary", sign: int = 1) -> "DataSummary":
+    def joined(self, other: DataSummary, sign: int = 1) -> DataSummary:
         """With the other data added or, for the sign −1, taken away."""
         return DataSummary(
             self.sequences + sign * other.sequences,

@@ -47,7 +47,7 @@ class Table(list[Row]):
         self._columns = list(columns)
 
     @classmethod
-    def of(cls, /, **columns: Any) -> "Table":
+    def of(cls, /, **columns: Any) -> Table:
         """Make a table from its columns.
 
         Args:
@@ -75,8 +75,8 @@ class Table(list[Row]):
     @overload
     def __getitem__(self, key: SupportsIndex) -> Row: ...
     @overload
-    def __getitem__(self, key: slice) -> "Table": ...
-    def __getitem__(self, key: str | SupportsIndex | slice) -> "list[Any] | Row | Table":
+    def __getitem__(self, key: slice) -> Table: ...
+    def __getitem__(self, key: str | SupportsIndex | slice) -> list[Any] | Row | Table:
         if isinstance(key, str):
             return self.column(key)
         if isinstance(key, slice):
@@ -96,7 +96,7 @@ class Table(list[Row]):
         self._require(name)
         return [row[name] for row in self]
 
-    def select(self, *names: str) -> "Table":
+    def select(self, *names: str) -> Table:
         """A new table with only these columns, in this order.
 
         Raises:
@@ -114,7 +114,7 @@ class Table(list[Row]):
             if self.columns and name not in self.columns:
                 raise KeyError(f"there is no column {name!r}, only {', '.join(self.columns)}")
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> "pd.DataFrame":  # noqa: UP037 (editors evaluate it, and pandas is optional)
         """The same rows and columns as a pandas data frame.
 
         Raises:

@@ -1,15 +1,12 @@
 """From counts to a model. Without a method, each default criterion is tried, and the highest is kept."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from contexttree.counting.counts import Counts
 from contexttree.methods.method import Method
 from contexttree.methods.penalized import default_criteria
 from contexttree.models.model import Model
 from contexttree.models.periodic import PeriodicModel
-
-M = TypeVar("M", Model, PeriodicModel)
 
 
 def fit_counts(counts: Counts, method: Method | None, max_depth: float | None) -> Model:
@@ -28,5 +25,5 @@ def _candidates(method: Method | None, counts: Counts) -> Sequence[Method]:
     return default_criteria(max(counts.k, counts.branches)) if method is None else [method]
 
 
-def _highest(models: Iterable[M]) -> M:
+def _highest[M: (Model, PeriodicModel)](models: Iterable[M]) -> M:
     return max(models, key=lambda model: model.criterion or 0)

@@ -41,7 +41,7 @@ def checked(scores: Scores, size: int) -> Scores:
         )
     try:
         leaf, split = (np.broadcast_to(np.asarray(values, float), size) for values in scores[:2])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise OptionError(
             f"a criterion's scores must be numbers, or arrays of one for each of {size:,} nodes"
         ) from None

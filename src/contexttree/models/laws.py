@@ -137,7 +137,7 @@ class Laws(Arrays):
             )
         return codes, chances
 
-    def _levels(self, nodes: np.ndarray) -> Iterator["_Level"]:
+    def _levels(self, nodes: np.ndarray) -> Iterator[_Level]:
         """These nodes and the ancestors on whose laws they draw, one depth at a time from the root."""
         tree, order = self.tree, np.argsort(nodes, kind="stable")
         ascending = nodes[order]

@@ -165,7 +165,7 @@ class Model(Source):
 
     def explain(
         self, context: Any = (), data: Data | None = None, *, method: Any = None
-    ) -> "seam.analysis.Explanation":
+    ) -> seam.analysis.Explanation:
         """Why a node was split, or was not.
 
         Args:
@@ -184,7 +184,7 @@ class Model(Source):
         """
         return seam.analysis.explain(self, context, data, method)
 
-    def truncate(self, depth: int) -> "Model":
+    def truncate(self, depth: int) -> Model:
         """The maximum-likelihood model on this tree, cut at `depth`.
 
         Examples:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,10 +23,8 @@ from contexttree.models.score import Located
 from contexttree.models.source import Source
 from contexttree.trees.word_map import spell
 
-S = TypeVar("S", bound=Source)
 
-
-class PeriodicSource(Predictor, Generic[S]):
+class PeriodicSource[S: Source](Predictor):
     """A source for each phase. A context may reach back through positions of any phase.
 
     Attributes:
@@ -81,11 +79,11 @@ class PeriodicSource(Predictor, Generic[S]):
         """The length of the longest context of any phase."""
         return max(phase.depth for phase in self.phases)
 
-    def smoothed(self) -> "PeriodicSource[Source]":
+    def smoothed(self) -> PeriodicSource[Source]:
         """The smoothed source of each phase, which predicts new data."""
         return self._smoothed
 
-    def shifted(self, phase: int) -> "PeriodicSource[S]":
+    def shifted(self, phase: int) -> PeriodicSource[S]:
         """The source of sequences whose first symbol has this phase.
 
         Examples:
@@ -163,7 +161,7 @@ class PeriodicSource(Predictor, Generic[S]):
         return totals - math.log(self.period)
 
     @cached_property
-    def _smoothed(self) -> "PeriodicSource[Source]":
+    def _smoothed(self) -> PeriodicSource[Source]:
         return PeriodicSource([phase.smoothed() for phase in self.phases])
 
     @cached_property
@@ -237,7 +235,7 @@ class PeriodicModel(PeriodicSource[Model]):
 
     def explain(
         self, context: Any = (), data: Data | None = None, *, phase: int = 0, method: Any = None
-    ) -> "seam.analysis.Explanation":
+    ) -> seam.analysis.Explanation:
         """As `Model.explain`, for a node of one phase's tree.
 
         Raises:

@@ -60,7 +60,7 @@ class Predictor(ABC):
         """The plain sources that it is shown as, by name: its phases, say, or just itself under the name ""."""
 
     @abstractmethod
-    def smoothed(self) -> "Predictor":
+    def smoothed(self) -> Predictor:
         """The same kind of source, with the laws that predict new data."""
 
     @abstractmethod

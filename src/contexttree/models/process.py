@@ -143,7 +143,7 @@ class Process(ABC):
 def as_generator(rng: Seed) -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise OptionError(
             f"rng must be a whole number, at least 0, or a NumPy generator, not {rng!r}"
         ) from None

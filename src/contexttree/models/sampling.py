@@ -37,7 +37,7 @@ class Sampler(NamedTuple):
     Each symbol waits for the last, so every cycle shows: these are the floats' bits, which compare sooner."""
 
     @classmethod
-    def of(cls, laws: Laws) -> "Sampler":
+    def of(cls, laws: Laws) -> Sampler:
         k, nodes, jumps = laws.rows.k, len(laws.tree), laws.walker.jumps
         cumulative, thresholds, by_history = np.empty(len(laws.rows.values)), np.empty((0, k)), np.empty(0)
         if k <= _FEW_SYMBOLS and nodes * k <= DENSE_CELLS:

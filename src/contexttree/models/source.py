@@ -66,7 +66,7 @@ class Source(Predictor, Process):
         self._lookup = Lookup(self.laws, self.context_alphabet, is_closed=stimuli is None)
 
     @staticmethod
-    def from_markov(matrix: Any, alphabet: Iterable[Symbol] | None = None) -> "Source":
+    def from_markov(matrix: Any, alphabet: Iterable[Symbol] | None = None) -> Source:
         """The full tree of a Markov chain of any order.
 
         Args:
@@ -86,7 +86,7 @@ class Source(Predictor, Process):
         return Source(checked_laws(tree, Rows.from_dense(laws), alphabet), alphabet)
 
     @property
-    def parts(self) -> "dict[str, Source]":
+    def parts(self) -> dict[str, Source]:
         return {"": self}
 
     # The tree
@@ -198,7 +198,7 @@ class Source(Predictor, Process):
 
     # New data, which a model meets with its smoothed laws
 
-    def smoothed(self) -> "Source":
+    def smoothed(self) -> Source:
         """The source that predicts new data. One that is given by its laws is its own."""
         return self
 
@@ -259,7 +259,7 @@ class Source(Predictor, Process):
         self._lookup.require_closed()
         return markov.expand(self.laws, order)
 
-    def minimal(self) -> "Source":
+    def minimal(self) -> Source:
         """The smallest tree with the same laws: siblings whose laws are equal are merged.
 
         Examples:
@@ -269,7 +269,7 @@ class Source(Predictor, Process):
         self._lookup.require_closed()
         return Source(markov.merge_equal_siblings(self.laws), self.alphabet)
 
-    def truncate(self, depth: int) -> "Source":
+    def truncate(self, depth: int) -> Source:
         """Forget all but the last `depth` symbols. A new leaf has its law in the stationary process.
 
         Examples:

@@ -172,7 +172,7 @@ class SparseModel(SparseSource, Model):
 
     def explain(
         self, context: Any = (), data: Data | None = None, *, method: Any = None
-    ) -> "seam.analysis.Explanation":
+    ) -> seam.analysis.Explanation:
         """Why a node was split or was not, and why its symbols were grouped.
 
         Args:

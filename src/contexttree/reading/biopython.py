@@ -64,7 +64,7 @@ def _parse_phylip(text: str) -> list[Record]:
     for dialect in ("phylip-relaxed", "phylip", "phylip-sequential"):
         try:
             records = _parse(text, dialect)
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             continue
         if len(records[0][1]) == length:
             readings.setdefault(tuple(letters for _, letters, _ in records), records)

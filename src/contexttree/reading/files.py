@@ -94,7 +94,7 @@ class Input:
             raise DataError(f"{self.name} cannot be read: {error}") from None
 
     @classmethod
-    def of(cls, place: "Place | IO[Any] | Input") -> "Input":
+    def of(cls, place: Place | IO[Any] | Input) -> Input:
         return place if isinstance(place, Input) else cls(place)
 
     @property
@@ -176,7 +176,7 @@ class Document:
     """Stands in for the content, where the reader takes that piece by piece."""
 
     @classmethod
-    def load(cls, place: Place | Input, held_bytes: float = 2) -> "Document":
+    def load(cls, place: Place | Input, held_bytes: float = 2) -> Document:
         """From a path, or from standard input for "-". Each byte is going to take `held_bytes` of memory."""
         source, content, checked = Input.of(place), bytearray(), 0
         with progress.stage("reading", source.size if source.is_plain else 0) as advance:
@@ -232,7 +232,7 @@ class Document:
             ]
         try:
             text = self.content.decode(self.encoding or "")
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise DataError(
                 f"{self.name} is not text in {self.encoding or 'a known encoding'}: give its "
                 "encoding (--encoding), or symbols='bytes' (--symbols bytes), which reads any file"

@@ -4,7 +4,7 @@ import codecs
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
-from typing import IO, Any, TypeAlias, Unpack
+from typing import IO, Any, Unpack
 
 from contexttree.data.alphabet import Alphabet
 from contexttree.data.binning import as_numbers, cut, edges_for
@@ -38,7 +38,7 @@ from contexttree.reading.parsed import Parsed
 from contexttree.reading.spelling import is_number
 from contexttree.runtime import memory
 
-File: TypeAlias = str | os.PathLike[str] | IO[Any] | Input
+type File = str | os.PathLike[str] | IO[Any] | Input
 
 # A model's alphabet does the work of the first two.
 _FORGOTTEN = ("alphabet", "vocabulary", "unknown", "label")

@@ -86,5 +86,5 @@ def _words(lines: list[str], mark: str, options: ReadOptions) -> Tokens:
 
 def _numbers(words: list[str], options: ReadOptions) -> np.ndarray:
     words = list(map(str.strip, words))
-    spelled = map(dict.fromkeys(missing_numbers(options), "nan").get, words, words)
+    spelled = map(dict.fromkeys(missing_numbers(options), "nan").get, words, words, strict=True)
     return np.fromiter(map(float, map(str.replace, spelled, repeat(","), repeat("."))), float, len(words))

@@ -7,12 +7,9 @@ allocate: callers pass every buffer, which spares reference counting and halves 
 import inspect
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 signed: Any = np.int64
 """Numba makes a float of a signed plus an unsigned integer, so codes are made signed before any sum."""
@@ -20,12 +17,12 @@ unsigned: Any = np.uint64
 """An unsigned index spares the test for a negative one."""
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that Python calls."""
     return cast(Callable[P, R], _Lazy(function, is_entry=True))
 
 
-def helper(function: Callable[P, R]) -> Callable[P, R]:
+def helper[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that only kernels call."""
     return cast(Callable[P, R], _Lazy(function, is_entry=False))
 

@@ -13,14 +13,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from functools import partial, reduce
 from itertools import pairwise
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 from contexttree.errors import OptionError
 from contexttree.runtime import progress
 
-T = TypeVar("T")
-
-Task = Generator[int, None, T]
+type Task[T] = Generator[int, None, T]
 """Work that pauses after each slice to yield how much it did, and returns its result."""
 
 SLICE = 1 << 22
@@ -45,7 +43,7 @@ def cores() -> int:
         return 1
     if wanted := os.environ.get("CONTEXTTREE_THREADS", "").lstrip("0"):
         return int(wanted)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def threads_for(positions: int) -> int:
@@ -61,13 +59,13 @@ def slices(start: int, stop: int, step: int = SLICE) -> Iterator[tuple[int, int]
     return ((low, min(low + step, stop)) for low in range(start, stop, step))
 
 
-def run(stage: str, total: int, tasks: Sequence[Task[T]]) -> list[T]:
+def run[T](stage: str, total: int, tasks: Sequence[Task[T]]) -> list[T]:
     """Finish the tasks, each on a thread, and return their results in order."""
     with progress.stage(stage, total) as advance:
         return side_by_side(tasks, advance)
 
 
-def side_by_side(tasks: Sequence[Task[T]], advance: Callable[[int], None]) -> list[T]:
+def side_by_side[T](tasks: Sequence[Task[T]], advance: Callable[[int], None]) -> list[T]:
     """`run`, within a stage that has other work too."""
     if len(tasks) == 1 or cores() == 1:
         return [_finish(task, advance, lambda: False) for task in tasks]
@@ -81,7 +79,7 @@ def side_by_side(tasks: Sequence[Task[T]], advance: Callable[[int], None]) -> li
         return [future.result() for future in futures]
 
 
-def map_slices(stage: str, size: int, work: Callable[[int, int], T], step: int = SLICE) -> list[T]:
+def map_slices[T](stage: str, size: int, work: Callable[[int, int], T], step: int = SLICE) -> list[T]:
     """Call work(start, stop) on slices that cover range(size), whatever the number of threads."""
     if size <= step and threads_for(size) == 1:
         return [work(0, size)]
@@ -98,7 +96,7 @@ def map_slices(stage: str, size: int, work: Callable[[int, int], T], step: int =
     return [result for results in run(stage, size, tasks) for result in results]
 
 
-def map_jobs(
+def map_jobs[T](
     stage: str, job: Callable[[Any], T], items: Sequence[Any], executor: Any = None, size: float = math.inf
 ) -> list[T]:
     """The one way that independent jobs are spread: over threads, an `Executor` or a Dask client.
@@ -116,7 +114,7 @@ def map_jobs(
     return results
 
 
-def brief_results(job: Callable[[Any], T], items: Iterable[Any], positions: int) -> Iterator[T]:
+def brief_results[T](job: Callable[[Any], T], items: Iterable[Any], positions: int) -> Iterator[T]:
     """Of jobs that need no bar, in order. They get threads if they have enough positions between them."""
     return each_result(job, items, ahead=2 * cores()) if threads_for(positions) > 1 else map(job, items)
 
@@ -126,7 +124,7 @@ def for_each(job: Callable[[Any], None], items: Iterable[Any], positions: int) -
         pass
 
 
-def each_result(
+def each_result[T](
     job: Callable[[Any], T], items: Iterable[Any], executor: Any = None, ahead: float = math.inf
 ) -> Iterator[T]:
     """The results in order, each forgotten once given, with at most `ahead` more under way."""
@@ -145,7 +143,9 @@ def each_result(
                 future.cancel()
 
 
-def combined(job: Callable[[Any], T], items: Iterable[Any], combine: Callable[[T, T], T], executor: Any) -> T:
+def combined[T](
+    job: Callable[[Any], T], items: Iterable[Any], combine: Callable[[T, T], T], executor: Any
+) -> T:
     """All the results of a job made into one, in order. `combine` may change its first argument, and return it.
 
     Dask's workers combine them among themselves, in pairs, so the caller receives one however many there are.
@@ -164,7 +164,7 @@ def combined(job: Callable[[Any], T], items: Iterable[Any], combine: Callable[[T
             future.cancel()
 
 
-def _on_copy(combine: Callable[[T, T], T], first: T, second: T) -> T:
+def _on_copy[T](combine: Callable[[T, T], T], first: T, second: T) -> T:
     """Dask may use a result again, when a worker is lost."""
     return combine(copy.deepcopy(first), second)
 
@@ -196,12 +196,12 @@ def _submit(executor: Any, call: Callable[..., Any], *arguments: Any) -> Any:
         return executor.submit(call, *arguments, key=f"contexttree-{os.urandom(16).hex()}")
 
 
-def _on_one_core(job: Callable[[Any], T], item: Any) -> T:
+def _on_one_core[T](job: Callable[[Any], T], item: Any) -> T:
     _local.is_one_of_many = True  # the thread ends with its pool
     return job(item)
 
 
-def _quietly(job: Callable[[Any], T], item: Any) -> T:
+def _quietly[T](job: Callable[[Any], T], item: Any) -> T:
     with progress.inside_job():
         return job(item)
 

@@ -33,7 +33,7 @@ def to_background(source: object, order: int | None = None) -> str:
     for m in range(order + 1):
         words = map("".join, product(sorted(letters), repeat=m + 1))
         shares = frequencies.reshape(k ** (m + 1), -1).sum(axis=1).clip(max=0.999999)
-        lines += [f"# order {m}\n", *map("{} {:.5e}\n".format, words, shares.tolist())]
+        lines += [f"# order {m}\n", *map("{} {:.5e}\n".format, words, shares.tolist(), strict=True)]
     return "".join(lines)
 
 

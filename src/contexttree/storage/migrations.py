@@ -51,7 +51,7 @@ def _method_record(label: str) -> Body:
     options = {}
     try:  # only literals are read: nothing is run
         call = ast.parse(label, mode="eval").body
-    except (SyntaxError, MemoryError):
+    except SyntaxError, MemoryError:
         call = None
     if isinstance(call, ast.Call):
         options = {

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from contexttree.errors import ModelError
 from contexttree.models.predictor import Predictor
@@ -23,7 +23,6 @@ if TYPE_CHECKING:  # otherwise imported where it is needed, so that `show` loads
 FORMAT = "contexttree"
 VERSION = 2
 
-T = TypeVar("T")
 
 _ADVICE = {
     "counts": ": contexttree fit takes them",
@@ -44,9 +43,9 @@ def save(thing: object, path: Place) -> None:
 
 
 @overload
-def load(path: Place | Input | Document) -> "Predictor | Classifier | Clustering | Counts": ...
+def load(path: Place | Input | Document) -> Predictor | Classifier | Clustering | Counts: ...
 @overload
-def load(path: Place | Input | Document, expect: type[T]) -> T: ...
+def load[T](path: Place | Input | Document, expect: type[T]) -> T: ...
 def load(path: Place | Input | Document, expect: type | None = None) -> object:
     """Read what `save` wrote, in this release or an earlier one. Nothing in the file is run.
 

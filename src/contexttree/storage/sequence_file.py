@@ -64,7 +64,7 @@ def write_sequences(data: Sequences, suffix: str = "") -> bytes:
         names = record_names(data).tolist()
         if data.names is None:
             names = [f"sample_{number}" for number in names]
-        text = "".join(map(_record, names, map("".join, spelled(data, unknown))))
+        text = "".join(map(_record, names, map("".join, spelled(data, unknown)), strict=True))
     elif options.symbols == "lines" and options.join is False:
         text = "\n\n".join(map("\n".join, spelled(data, "NA"))) + "\n"
     elif form == "midi" or options.join or options.symbols in ("lines", "bytes"):

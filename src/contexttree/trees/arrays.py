@@ -16,7 +16,7 @@ class Arrays:
                 value.flags.writeable = False
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and all(map(_same, self._parts(), other._parts()))
+        return type(other) is type(self) and all(map(_same, self._parts(), other._parts(), strict=True))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._parts()

@@ -22,7 +22,7 @@ _BLOCK = 3 << 14  # values: what is worked out from so many stays in the cache, 
 class Block(NamedTuple):
     """Some rows in a run, and where they and their values lie among all."""
 
-    own: "Rows"
+    own: Rows
     rows: slice
     entries: slice
 

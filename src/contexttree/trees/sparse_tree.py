@@ -119,7 +119,7 @@ class SparseTree(Arrays):
     def nodes(self) -> list[Node]:
         tree = self.tree
         members = [self.members[code] for code in tree.symbol.tolist()]
-        return list(map(Node, tree.parent.tolist(), members, tree.internal.tolist()))
+        return list(map(Node, tree.parent.tolist(), members, tree.internal.tolist(), strict=True))
 
     def rest(self, node: int) -> Codes:
         """The symbols that no child of a node holds."""

@@ -161,7 +161,7 @@ class Tree(Arrays):
         parent[: np.count_nonzero(stored[: self.roots])] = -1
         return type(self)(self.k, parent, self.symbol[nodes], internal[nodes]), nodes
 
-    def with_children(self, symbols: Iterable[int]) -> tuple["Tree", np.ndarray]:
+    def with_children(self, symbols: Iterable[int]) -> tuple[Tree, np.ndarray]:
         """Store these children, ascending, of every internal node. Also gives the old node that each one follows."""
         width = self.k + 2
         wanted = np.add.outer(np.flatnonzero(self.internal) * width, np.fromiter(symbols, np.int64)).ravel()
@@ -180,7 +180,7 @@ class Tree(Arrays):
         return tree, np.insert(np.arange(len(self)), places, parent)
 
     @cached_property
-    def completed(self) -> tuple["Tree", np.ndarray]:
+    def completed(self) -> tuple[Tree, np.ndarray]:
         """With every real child and no marker. Also gives the old node that each one follows."""
         tree, origins = self.with_children(range(self.k))
         tree, nodes = tree.subtree(~tree.is_marker, tree.internal)

@@ -32,7 +32,7 @@ class Walker(NamedTuple):
     depths: np.ndarray
 
     @classmethod
-    def over(cls, tree: Tree) -> "Walker":
+    def over(cls, tree: Tree) -> Walker:
         bits = max(1, (tree.k - 1).bit_length())
         span = min(len(tree.levels) - 2, min(_MAX_BITS, len(tree).bit_length() + 6) // bits)
         jumps = np.empty(1 << bits * span, np.int32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +11,10 @@ from contexttree.data.words import read_word, spellings
 from contexttree.errors import DataError, OptionError
 from contexttree.trees.tree import Tree
 
-V = TypeVar("V")
-
 MAX_SPELLED = 100_000_000
 
 
-class WordMap(Mapping[Word, V]):
+class WordMap[V](Mapping[Word, V]):
     """A read-only mapping whose values are made on demand. A key may be spelled as the views spell it."""
 
     def __init__(self, alphabet: Alphabet, tree: Tree, is_key: np.ndarray, value: Callable[[int], V]) -> None:

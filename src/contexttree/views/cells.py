@@ -28,7 +28,7 @@ class Cells(NamedTuple):
         row = zip(*(part[index].tolist() for part in self), strict=True)
         return [cell for cell in row if not math.isnan(cell[1])]
 
-    def likeliest(self, top: int) -> "Cells":
+    def likeliest(self, top: int) -> Cells:
         """The `top` likeliest of each row, falling, without those of probability 0."""
         order = np.argsort(-self.probabilities, axis=1, kind="stable")[:, :top]
         symbols, *figures = (np.take_along_axis(part, order, 1) for part in self)

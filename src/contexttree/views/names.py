@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
 
 from contexttree.data.alphabet import END, Alphabet, Marker, Symbol
 from contexttree.data.symbol_sets import SymbolSet
@@ -11,7 +10,6 @@ from contexttree.data.words import shorten, show_symbol
 from contexttree.trees.tree import Codes
 
 Item = Symbol | Marker | SymbolSet
-K = TypeVar("K")
 
 WHOLE = 60
 """Characters: a longer name is cut even where there is room."""
@@ -81,7 +79,7 @@ def _is_plain_phrase(text: str) -> bool:
     return text.isprintable() and " " in text and text == " ".join(text.split()) != ""
 
 
-def abbreviate(texts: Mapping[K, str], most: int) -> dict[K, str]:
+def abbreviate[K](texts: Mapping[K, str], most: int) -> dict[K, str]:
     """Only those that are too long. They keep their first words; those that are then alike keep their two ends."""
     cut = {item: _first_words(text, most) for item, text in texts.items() if len(text) > most}
     uses = Counter([*cut.values(), *texts.values()])
@@ -99,7 +97,7 @@ def _first_words(text: str, most: int) -> str:
     return (text[:end].rstrip() if end > 0 else text[: most - 1]) + "…"
 
 
-def _numbered(names: dict[K, str]) -> dict[K, str]:
+def _numbered[K](names: dict[K, str]) -> dict[K, str]:
     """The last resort for names that are alike."""
     uses, seen = Counter(names.values()), Counter[str]()
     numbered = {}

@@ -68,5 +68,5 @@ def _recorded_rule(fitting: Fitting) -> Method | None:
         if rule.name == "Penalized":  # its penalty may be a function, of which only the result is kept
             return Penalized(float(fitting.details["leaf_price"]))
         return _BUILT_IN[rule.name](**rule.options) if rule.name in _BUILT_IN else None
-    except (TypeError, KeyError):
+    except TypeError, KeyError:
         raise ModelError(f"the model's record of its method, {rule.label}, is damaged") from None

@@ -116,7 +116,7 @@ def contrast(
     emit_table(ct.load(classifier, ct.Classifier).contrast(*classes, top=top), output, json)
 
 
-def _tally(trained: "ct.Classifier", table: "ct.Table") -> dict[str, str]:
+def _tally(trained: ct.Classifier, table: ct.Table) -> dict[str, str]:
     answers = Counter(table["class"])
     facts = {"Classes": ", ".join(f"{label} {answers[label]:,}" for label in trained.classes)}
     if answers[None]:

@@ -62,7 +62,7 @@ def count(
 
 
 @contextmanager
-def _saving(output: Path | None, files: Sequence[str]) -> Iterator[Callable[["ct.Counts"], None]]:
+def _saving(output: Path | None, files: Sequence[str]) -> Iterator[Callable[[ct.Counts], None]]:
     """Runs that add to one file take turns. Where files cannot be locked, the later run fails instead."""
     if output is None:
         yield lambda counts: None
@@ -71,7 +71,7 @@ def _saving(output: Path | None, files: Sequence[str]) -> Iterator[Callable[["ct
         yield lambda counts: ct.save(counts, output)
         return
 
-    def save(counts: "ct.Counts") -> None:
+    def save(counts: ct.Counts) -> None:
         if output.stat().st_mtime_ns != modified:
             raise OptionError(f"{output} changed while this ran, so nothing was added to it: run this again")
         ct.save(counts, output)

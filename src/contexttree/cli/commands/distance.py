@@ -67,7 +67,7 @@ def distance(
         emit(_text(result, output, json, phylip, linkage), output)
 
 
-def _text(result: "ct.Distances", output: Path | None, json: bool, phylip: bool, linkage: Any) -> str:
+def _text(result: ct.Distances, output: Path | None, json: bool, phylip: bool, linkage: Any) -> str:
     if not json and (phylip or (output and {".phy", ".phylip"} & set(output.suffixes))):
         return result.to_phylip().removesuffix("\n")
     if not json and output:

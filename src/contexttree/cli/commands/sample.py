@@ -72,8 +72,8 @@ def sample(
 
 
 def _with_responses(
-    source: "ct.Model", stimuli: "ct.Sequences", n: int | None, past: str | None, rng: int | None
-) -> "ct.Sequences":
+    source: ct.Model, stimuli: ct.Sequences, n: int | None, past: str | None, rng: int | None
+) -> ct.Sequences:
     """The stimuli, each with a drawn response, as a table like the training data."""
     import numpy as np
 

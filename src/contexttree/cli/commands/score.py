@@ -85,7 +85,7 @@ def score(
         emit(_totals_as_json(result) if json else _totals(result), output)
 
 
-def _totals(result: "Score") -> str:
+def _totals(result: Score) -> str:
     from contexttree.views.facts import describe_data, list_facts
 
     facts = {
@@ -98,7 +98,7 @@ def _totals(result: "Score") -> str:
     return "\n".join(list_facts(facts))
 
 
-def _totals_as_json(result: "Score") -> str:
+def _totals_as_json(result: Score) -> str:
     from contexttree.storage.validation import plain_summary
 
     figures = {

@@ -128,7 +128,7 @@ def _form(output: Path | None, json: bool, shape: bool, against: str | None) -> 
     return (by_suffix | {".bfile": "a background file"}).get(suffix_of(output), "text")
 
 
-def _load(path: str, phase: int | None, cluster: int | None) -> "Shown":
+def _load(path: str, phase: int | None, cluster: int | None) -> Shown:
     if phase is not None and cluster is not None:
         raise OptionError("--phase is for a periodic model and --cluster for a clustering: give one")
     if phase is not None or cluster is not None:
@@ -139,7 +139,7 @@ def _load(path: str, phase: int | None, cluster: int | None) -> "Shown":
     return loaded
 
 
-def _one_model(shown: "Shown", path: str, form: str) -> "ct.Predictor":
+def _one_model(shown: Shown, path: str, form: str) -> ct.Predictor:
     if isinstance(shown, ct.Predictor):
         return shown
     if isinstance(shown, ct.Clustering):
@@ -149,7 +149,7 @@ def _one_model(shown: "Shown", path: str, form: str) -> "ct.Predictor":
     )
 
 
-def _require_counts(shown: "Shown", path: str) -> None:
+def _require_counts(shown: Shown, path: str) -> None:
     from contexttree.views.parts import parts_of
 
     for part in parts_of(shown).values():
@@ -159,9 +159,7 @@ def _require_counts(shown: "Shown", path: str) -> None:
             raise OptionError(f"intervals need whole counts, and {path} was fitted with weights")
 
 
-def _differences(
-    first: "Shown", path: str, other: str, data: tuple[str, ...], options: dict[str, Any]
-) -> "Axes":
+def _differences(first: Shown, path: str, other: str, data: tuple[str, ...], options: dict[str, Any]) -> Axes:
     if not isinstance(first, ct.Source):
         raise OptionError(
             f"--against lays one plain tree over another, and {path} holds none: give --phase for a periodic "
@@ -176,7 +174,7 @@ def _differences(
     )
 
 
-def _as_json(shown: "Shown", confidence: "Confidence") -> str:
+def _as_json(shown: Shown, confidence: Confidence) -> str:
     from contexttree.views.plain_data import report
 
     if isinstance(shown, ct.Predictor):
@@ -188,7 +186,7 @@ def _as_json(shown: "Shown", confidence: "Confidence") -> str:
     return as_json({"classes": [{"class": label, **report(model, confidence)} for label, model in classes]})
 
 
-def _as_text(shown: "Shown", confidence: "Confidence", output: Path | None, where: dict[str, Any]) -> str:
+def _as_text(shown: Shown, confidence: Confidence, output: Path | None, where: dict[str, Any]) -> str:
     from contexttree.views.summary import describe
 
     return describe(shown, confidence=confidence, bars=output is None and has_colours(), **where)

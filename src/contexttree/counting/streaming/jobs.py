@@ -52,7 +52,7 @@ class Plan(NamedTuple):
     """If a guess holds only while the text has no other bytes, these."""
 
     @classmethod
-    def of(cls, first: Input, given: ReadOptions) -> "Plan | None":
+    def of(cls, first: Input, given: ReadOptions) -> Plan | None:
         """None for data that can only be read whole."""
         content = first.head(HEAD)
         kind = _kind_of(Document(first.name, content), given)
@@ -74,7 +74,7 @@ class Plan(NamedTuple):
         plan = cls(kind, given, settled, replace(head.origin, skipped_rows=0), len(head.alphabet))
         return plan._for_characters(content) if kind == "characters" else plan
 
-    def _for_characters(self, head: bytes) -> "Plan | None":
+    def _for_characters(self, head: bytes) -> Plan | None:
         lines = Document("", head).text.split("\n")
         is_one_a_line = len(lines) > 2 and all(len(line.strip()) <= 1 for line in lines)
         if self.origin.symbols != "characters" or is_one_a_line:

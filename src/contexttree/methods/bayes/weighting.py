@@ -26,7 +26,7 @@ class Prior(NamedTuple):
     max_depth: float
 
     @classmethod
-    def of(cls, beta: float | None, k: int, max_depth: float) -> "Prior":
+    def of(cls, beta: float | None, k: int, max_depth: float) -> Prior:
         """By default β = 1 − 2^(1−k), as in Kontoyiannis et al."""
         check_beta(beta)
         if beta is not None:

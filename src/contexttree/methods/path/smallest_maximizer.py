@@ -91,7 +91,7 @@ class SmallestMaximizer(Method):
         is_context[tree.symbol[(tree.parent == 0) & tree.internal & (path.node_scales > 1)]] = False
         return int(np.lexsort((-totals, ~is_context))[0])
 
-    def _stops(self, path: PenaltyPath, blocks: "_Blocks", seed: int) -> np.ndarray:
+    def _stops(self, path: PenaltyPath, blocks: _Blocks, seed: int) -> np.ndarray:
         """For each pair of neighbouring trees, whether Welch's test finds the gain smaller at the larger size."""
         from scipy.special import stdtr
 

@@ -201,7 +201,7 @@ class CovariateModel(Predictor):
         """
         return seam.views.coefficient_table(self, baseline)
 
-    def explain(self, context: Any = (), data: Data | None = None) -> "seam.analysis.Explanation":
+    def explain(self, context: Any = (), data: Data | None = None) -> seam.analysis.Explanation:
         """Why a node was split or was not, with each side's best regressions.
 
         Args:
@@ -218,7 +218,7 @@ class CovariateModel(Predictor):
         """
         return seam.analysis.explain_with_covariates(self, context)
 
-    def smoothed(self) -> "CovariateModel":
+    def smoothed(self) -> CovariateModel:
         """The model that predicts new data. No symbol is impossible in it, however extreme the covariates."""
         return self if self._is_smoothed else self._smoothed
 
@@ -445,7 +445,7 @@ class CovariateModel(Predictor):
         return self.plain.smoothed() if self._is_smoothed else self.plain
 
     @cached_property
-    def _smoothed(self) -> "CovariateModel":
+    def _smoothed(self) -> CovariateModel:
         return CovariateModel(*self._arguments()[:-1], is_smoothed=True)  # type: ignore[misc]
 
     @cached_property

@@ -124,7 +124,7 @@ class Memory(NamedTuple):
     """Those that change, at each of so many positions before."""
     has_fixed: bool = False
 
-    def holds(self, other: "Memory") -> bool:
+    def holds(self, other: Memory) -> bool:
         return self.lags >= other.lags and self.has_fixed >= other.has_fixed
 
     def blocks(self, terms: Sequence[Term]) -> Iterator[tuple[Term, int]]:

@@ -33,7 +33,7 @@ class Automaton(NamedTuple):
     """For each phase and state, the node whose law the next symbol follows."""
 
     @classmethod
-    def of(cls, forest: Tree) -> "Automaton":
+    def of(cls, forest: Tree) -> Automaton:
         """For a tree, or for a forest with a tree for each phase."""
         _require_size(int(forest.depths.sum()))
         width, size = forest.k + 2, 1

@@ -45,7 +45,7 @@ class _Step:
     """For each state sa but the first, the part of P(a | s) that s borrows."""
 
     @classmethod
-    def of(cls, laws: Laws, automaton: Automaton, n_states: int, phase: int) -> "_Step":
+    def of(cls, laws: Laws, automaton: Automaton, n_states: int, phase: int) -> _Step:
         nodes, k = automaton.nodes[phase], laws.rows.k
         is_own = np.append(True, nodes[1:] != nodes[automaton.newer[1:]])
         own = laws.rows.take(nodes[is_own])
@@ -84,7 +84,7 @@ class Forecaster:
         self._step_of = cache(partial(_Step.of, laws, self.automaton, n_states))
 
     @classmethod
-    def of(cls, laws: Laws, n_states: int) -> "Forecaster":
+    def of(cls, laws: Laws, n_states: int) -> Forecaster:
         """Made once, and kept with the laws as their own cached properties are."""
         return vars(laws).get("forecaster") or vars(laws).setdefault("forecaster", cls(laws, n_states))
 

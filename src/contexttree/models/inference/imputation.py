@@ -32,7 +32,7 @@ class Gaps(NamedTuple):
     """From 0, in each one's sequence."""
 
     @classmethod
-    def of(cls, data: Sequences, padding: bool) -> "Gaps":
+    def of(cls, data: Sequences, padding: bool) -> Gaps:
         """With `padding`, also those before a sequence's first symbol and after its last."""
         is_missing = data.codes >= len(data.alphabet)
         missing = np.flatnonzero(is_missing)

@@ -54,7 +54,7 @@ class Constants(NamedTuple):
     """Between 0 and 1."""
 
     @classmethod
-    def of(cls, coefficients: np.ndarray, features: np.ndarray) -> "Constants":
+    def of(cls, coefficients: np.ndarray, features: np.ndarray) -> Constants:
         """`coefficients` may have a first axis, with one set for each column of features."""
         logits = np.einsum("ij,jn->in" if coefficients.ndim == 2 else "nij,jn->in", coefficients, features)
         d, e, theta, rho = np.exp(logits.clip(-_WIDEST, _WIDEST, out=logits), out=logits)

@@ -20,10 +20,10 @@ class Events(NamedTuple):
     markers: np.ndarray
     """The code of the start or the gap that stopped the past at an internal node, or else 0."""
 
-    def take(self, chosen: np.ndarray) -> "Events":
+    def take(self, chosen: np.ndarray) -> Events:
         return Events(*(column[chosen] for column in self))
 
-    def sample(self, most: int) -> "Events":
+    def sample(self, most: int) -> Events:
         """An even sample by weight, if there are more than this many."""
         if len(self.weights) <= most:
             return self

@@ -50,7 +50,7 @@ class Header:
             return [self.index(names)]
         return [column for part in names.split(",") for column in self._span(part.strip())]
 
-    def align(self, other: "Header") -> Sequence[int]:
+    def align(self, other: Header) -> Sequence[int]:
         """Where each of another table's columns is in this one."""
         if list(map(fold, self.names)) == list(map(fold, other.names)):
             return range(len(self))

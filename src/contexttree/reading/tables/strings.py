@@ -25,7 +25,7 @@ from contexttree.reading.tables.table import Table
 def split_cells(table: Table, column: int, options: ReadOptions) -> Parsed:
     name = f"the column {table.header.names[column]!r} of {table.name}"
     cells = table.strings(column)
-    cells = list(map(dict.fromkeys(missing_words(options), "").get, cells, cells))
+    cells = list(map(dict.fromkeys(missing_words(options), "").get, cells, cells, strict=True))
     filled = list(filter(None, cells))
     if are_spells(filled, options):
         tokens, kind = split_spells(filled, options), "spells"

@@ -145,7 +145,7 @@ def _parse_while_possible(texts: list[str], form: str) -> list[int]:
     for text in texts:
         try:
             moment = datetime.strptime(text, form)
-        except (ValueError, re.error):
+        except ValueError, re.error:
             break
         start = datetime(1970, 1, 1, tzinfo=UTC if moment.tzinfo else None)
         moments.append((moment - start) // timedelta(microseconds=1))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from numbers import Real
 from pathlib import Path
 from types import UnionType
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -36,8 +36,6 @@ PAGE = 180 / 25.4
 POINTS = 2000
 """The most that a curve needs: more would not show."""
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
 _FALLBACKS = (
     "Noto Sans CJK JP",
@@ -48,7 +46,7 @@ _FALLBACKS = (
 )
 
 
-def picture(draw: Callable[P, R]) -> Callable[P, R]:
+def picture[**P, R](draw: Callable[P, R]) -> Callable[P, R]:
     """Draw with the fonts for other scripts that are installed, and never hand users' text to TeX."""
 
     @wraps(draw)
@@ -160,7 +158,7 @@ def require_kind(given: object, kind: type | UnionType, picture: str, wanted: st
         raise OptionError(f"{picture} takes {wanted}, not a {type(given).__name__}")
 
 
-def require_all(given: R | Iterable[R], kind: type[R], picture: str, wanted: str) -> list[R]:
+def require_all[R](given: R | Iterable[R], kind: type[R], picture: str, wanted: str) -> list[R]:
     """One of this kind, or several."""
     several = list(given) if isinstance(given, Iterable) and not isinstance(given, kind) else [given]
     for one in several:

@@ -89,7 +89,7 @@ def distances(
 def _checked(matrix: ArrayLike) -> np.ndarray:
     try:
         array = np.asarray(matrix, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise DataError(
             "this picture takes what ct.distances returns, or a square matrix of numbers"
         ) from None

@@ -73,7 +73,7 @@ def tree(
 
     def prepare(limit: int) -> Callable[[Layout], Sheet]:
         views = views_of(parts, limit, context)
-        laws = list(map(_laws_of, parts.values(), views, confidences))
+        laws = list(map(_laws_of, parts.values(), views, confidences, strict=True))
         return partial(
             _set_out, parts, views, laws, next(filter(None, confidences), None), headline(source), note
         )

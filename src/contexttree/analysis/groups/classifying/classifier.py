@@ -426,7 +426,7 @@ def _checked_priors(priors: Priors, classes: Alphabet) -> np.ndarray:
     try:
         is_uniform = isinstance(priors, str) and priors == "uniform"
         amounts = np.ones(len(classes)) if is_uniform else np.array(priors, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         amounts = np.empty(0)
     if (
         amounts.shape != (len(classes),)
