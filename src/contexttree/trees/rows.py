@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from contexttree.data.sequences import ranges
+from contexttree.data.stretches import ranges
 from contexttree.runtime import threads
 from contexttree.runtime.jit import helper, kernel, unsigned
 from contexttree.trees.arrays import Arrays
@@ -116,7 +116,8 @@ class Rows(Arrays):
 
     @property
     def _is_one_block(self) -> bool:
-        return len(self.values) <= _BLOCK
+        """Over a few blocks, it is quicker to keep what has been worked out for the whole."""
+        return len(self.values) <= 4 * _BLOCK
 
     @property
     def _whole(self) -> Block:
