@@ -18,7 +18,7 @@ _SLICE = 1 << 14  # numbers
 def parse(text: bytes | bytearray) -> Any:
     try:
         return msgspec.json.decode(text)
-    except ValueError, msgspec.DecodeError:
+    except ValueError:
         return json.loads(text)  # which also says on which line a fault is
 
 
