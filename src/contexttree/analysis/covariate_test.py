@@ -193,7 +193,7 @@ def _sequence_units(data: Sequences) -> tuple[np.ndarray, np.ndarray]:
         return np.arange(len(data)), np.ones(len(data), np.int64)
     symbols = data.with_covariates(None)
     frequencies = np.ones(len(data)) if data.frequencies is None else data.frequencies
-    variants = np.array(originals(symbols))
+    variants = originals(symbols)
     seen, accepted = np.bincount(variants, frequencies), discount_copies(symbols).frequencies
     shares = np.zeros(len(seen))
     shares[seen > 0] = (1 if accepted is None else accepted) / seen[seen > 0]

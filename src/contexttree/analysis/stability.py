@@ -13,7 +13,8 @@ from contexttree.counting.sequence_counts import SequenceCounts, with_sequences
 from contexttree.data.alphabet import Symbol, Word
 from contexttree.data.copies import merge_copies, with_frequencies
 from contexttree.data.packing import require_size
-from contexttree.data.sequences import Data, Sequences, ranges, stretches
+from contexttree.data.sequences import Data, Sequences
+from contexttree.data.stretches import ranges, stretches
 from contexttree.errors import DataError, OptionError, require_choice, require_whole
 from contexttree.methods.copies import independent_cases
 from contexttree.methods.fit import fit

@@ -13,6 +13,7 @@ from contexttree.counting.cut import Cut
 from contexttree.counting.forest import grow_forests
 from contexttree.counting.table import Shape
 from contexttree.counting.targets import OWN_SYMBOLS
+from contexttree.data.copies import originals
 from contexttree.runtime import threads
 
 
@@ -47,6 +48,7 @@ def compile_all() -> None:
     ct.penalty_path(data)
     ct.posterior(data).top(2)
     ct.fit(data, ct.CrossValidated()).score(data).accuracy  # noqa: B018
+    originals(data)
     ct.compress(data.codes.tobytes())
     ct.fit(data).sample(100_000, rng=0)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from contexttree.counting.cut import require_room
-from contexttree.data.sequences import ranges
+from contexttree.data.stretches import ranges
 from contexttree.runtime import threads
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import SYMBOL, Rows

@@ -11,7 +11,7 @@ from contexttree.counting.descent import CURSOR, ENTRY, NODE, Search, descend
 from contexttree.counting.grafting import Forest, graft
 from contexttree.counting.items import FEW
 from contexttree.counting.table import Shape
-from contexttree.data.sequences import ranges
+from contexttree.data.stretches import ranges
 from contexttree.runtime import threads
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows

@@ -1,10 +1,10 @@
 """Copies of a sequence, whether written out or given as a frequency."""
 
-from collections.abc import Iterator
-from itertools import count
+import zlib
 
 import numpy as np
 
+from contexttree.data.numbering import number_lines
 from contexttree.data.sequences import Sequences
 
 
@@ -20,18 +20,28 @@ def merge_copies(data: Sequences) -> Sequences:
     return with_frequencies(data if totals.all() else data[totals > 0], totals[totals > 0])
 
 
-def originals(data: Sequences) -> list[int]:
+def originals(data: Sequences) -> np.ndarray:
     """For each sequence, the index of the first that is the same, and has the same responses."""
-    return list(map(dict[bytes, int]().setdefault, as_bytes(data), count()))
+    codes, bounds = _content(data)
+    numbers = number_lines(codes[1:], bounds[1:] - 1)  # a start marker ends the line before it
+    firsts = np.full(len(data) + 1, len(data))
+    np.minimum.at(firsts, numbers, np.arange(len(data)))
+    return firsts[numbers]
 
 
-def as_bytes(data: Sequences) -> Iterator[bytes]:
-    """The codes of each sequence, with those of its responses."""
-    codes = (
-        data.codes[:, None] if data.responses is None else np.column_stack((data.codes, data.responses.codes))
-    )
-    bounds = (data.starts * codes.itemsize * codes.shape[1]).tolist()
-    return map(codes.tobytes().__getitem__, map(slice, bounds[:-1], bounds[1:], strict=True))
+def checksums(data: Sequences) -> np.ndarray:
+    """Numbers that shuffle the sequences in the same way, whatever their order."""
+    codes, bounds = _content(data)
+    places = (bounds * codes.itemsize).tolist()
+    sequences = map(codes.tobytes().__getitem__, map(slice, places[:-1], places[1:], strict=True))
+    return np.fromiter(map(zlib.crc32, sequences), np.int64, len(data))
+
+
+def _content(data: Sequences) -> tuple[np.ndarray, np.ndarray]:
+    """The codes, each followed by that of its response, and the bounds of the sequences among them."""
+    if data.responses is None:
+        return data.codes, data.starts
+    return np.column_stack((data.codes, data.responses.codes)).ravel(), 2 * data.starts
 
 
 def with_frequencies(data: Sequences, frequencies: np.ndarray) -> Sequences:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -15,6 +14,7 @@ from contexttree.data.alphabet import Alphabet, Marker, Symbol
 from contexttree.data.binning import as_numbers, cut
 from contexttree.data.covariates import Columns, Covariate, as_covariates
 from contexttree.data.packing import Unknown, pack, require_size, with_ends
+from contexttree.data.stretches import stretches
 from contexttree.data.summary import DataSummary, Origin
 from contexttree.data.tokens import (
     ArrayLike,
@@ -34,8 +34,6 @@ type Data = Iterable[Item] | Iterable[Iterable[Item]] | ArrayLike | Frame | Toke
 
 _MAKE_SEQUENCES = "use ct.Sequences(strings) to make each a sequence"
 _NO_ENDS = "ends do not go with responses: a model of responses says nothing of when its stimuli stop"
-
-_AT_ONCE = 1 << 16  # positions
 
 
 class Sequences:
@@ -425,21 +423,6 @@ def on_grid(weights: np.ndarray, total: float) -> np.ndarray:
     """Rounded so that every sum up to the total is exact, and no result depends on the order of counting."""
     grid = 2.0 ** (round(total).bit_length() - 52)
     return np.maximum(np.round(weights / grid), weights > 0) * grid
-
-
-def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The ranges of the given starts and sizes, end to end."""
-    ends = np.cumsum(sizes)
-    return np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
-
-
-def stretches(array: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """`array[ranges(starts, sizes)]`, without holding an index for every item at once."""
-    ends = np.cumsum(sizes)
-    if not len(ends) or ends[-1] <= _AT_ONCE:
-        return array[ranges(starts, sizes)]
-    cuts = np.unique(np.r_[0, ends.searchsorted(range(_AT_ONCE, ends[-1], _AT_ONCE)), len(ends)]).tolist()
-    return np.concatenate([array[ranges(starts[a:b], sizes[a:b])] for a, b in pairwise(cuts)])
 
 
 def _names_a_file(text: str) -> bool:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from contexttree.data.records import count_records, record_names
-from contexttree.data.sequences import Sequences, ranges
+from contexttree.data.sequences import Sequences
+from contexttree.data.stretches import ranges
 from contexttree.data.table import Table
 from contexttree.data.words import spellings, symbol_code
 from contexttree.errors import DataError, require_whole

@@ -7,10 +7,10 @@ from itertools import chain, repeat
 
 import numpy as np
 
+from contexttree.data.numbering import number_words
 from contexttree.data.options import ReadOptions
 from contexttree.data.packing import require_size
 from contexttree.data.tokens import Tokens, factorize, tokenize
-from contexttree.reading.spaced_words import number_words
 from contexttree.reading.spelling import interpret, missing_numbers, missing_words
 
 _SPELL = re.compile(r"\(([^(),\n]+), *(\d{1,15})\)")

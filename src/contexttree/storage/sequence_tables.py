@@ -13,7 +13,8 @@ import numpy as np
 from contexttree.data.covariates import Covariate
 from contexttree.data.options import ReadOptions
 from contexttree.data.records import record_names
-from contexttree.data.sequences import Sequences, ranges
+from contexttree.data.sequences import Sequences
+from contexttree.data.stretches import ranges
 from contexttree.errors import DataError
 from contexttree.reading.spelling import is_number
 from contexttree.reading.tables.covariates import ELAPSED

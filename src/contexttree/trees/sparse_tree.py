@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from contexttree.data.sequences import ranges
+from contexttree.data.stretches import ranges
 from contexttree.errors import DataError
 from contexttree.trees.arrays import Arrays
 from contexttree.trees.count_tree import CountTree

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from contexttree.analysis.changes.evidence import Evidence
-from contexttree.data.sequences import ranges
+from contexttree.data.stretches import ranges
 from contexttree.runtime import progress
 
 _DENSE = 20  # positions for each seen cell, from which the prior no longer favours cuts

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from contexttree.data.sequences import Sequences, ranges
+from contexttree.data.sequences import Sequences
+from contexttree.data.stretches import ranges
 from contexttree.models.laws import DENSE_CELLS
 from contexttree.models.model import Model
 from contexttree.models.periodic import Fitted

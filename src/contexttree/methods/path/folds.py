@@ -5,7 +5,6 @@ predicted from its own duplicate. The folds are the same whether copies are writ
 """
 
 import math
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from contexttree.counting.sequence_counts import SequenceCounts
-from contexttree.data.copies import as_bytes, merge_copies
-from contexttree.data.sequences import Sequences, ranges, stretches
+from contexttree.data.copies import checksums, merge_copies
+from contexttree.data.sequences import Sequences
+from contexttree.data.stretches import ranges, stretches
 from contexttree.methods.copies import explained_copies
 from contexttree.models.laws import Laws
 from contexttree.models.smoothing.trial import Events
@@ -186,7 +186,7 @@ def _distinct(counts: SequenceCounts) -> tuple[Sequences, np.ndarray, np.ndarray
     if data.frequencies is None:
         return data, np.ones(len(data)), np.ones(len(data))
     # Copies can be written out in any order, so the sequences' order must come from their content.
-    data = data[np.argsort(np.fromiter(map(zlib.crc32, as_bytes(data)), np.int64, len(data)))]
+    data = data[np.argsort(checksums(data))]
     seen, explained = data.frequencies, explained_copies(data)
     # No tree explains the variants of a log that has only a few. They are short, and far commoner than the rest.
     is_variant = (seen >= 5) & (seen**2 > 2 * seen.sum()) & (data.lengths <= _LONGEST_VARIANT)

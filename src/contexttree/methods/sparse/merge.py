@@ -10,7 +10,7 @@ import numpy as np
 
 from contexttree.counting.counts import Counts
 from contexttree.counting.cut import Cut
-from contexttree.data.sequences import ranges
+from contexttree.data.stretches import ranges
 from contexttree.methods.pruning import TIE
 from contexttree.methods.sparse.prices import Prices
 from contexttree.methods.sparse.siblings import Merged, merge_siblings

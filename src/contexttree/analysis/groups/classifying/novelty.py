@@ -14,7 +14,8 @@ import numpy as np
 from contexttree.analysis.groups.scoring import log_likelihoods
 from contexttree.data.alphabet import GAP
 from contexttree.data.copies import merge_copies
-from contexttree.data.sequences import Sequences, ranges
+from contexttree.data.sequences import Sequences
+from contexttree.data.stretches import ranges
 from contexttree.data.tokens import Tokens
 from contexttree.errors import DataError
 from contexttree.models.periodic import Fitted

@@ -9,8 +9,9 @@ import numpy as np
 from contexttree.data.alike import common_alphabet
 from contexttree.data.copies import originals, with_frequencies
 from contexttree.data.packing import MAX_POSITIONS
-from contexttree.data.sequences import Sequences, as_sequences, ranges
+from contexttree.data.sequences import Sequences, as_sequences
 from contexttree.data.strands import is_mirrored
+from contexttree.data.stretches import ranges
 from contexttree.data.tokens import Tokens
 from contexttree.errors import DataError
 from contexttree.methods.copies import discount_copies

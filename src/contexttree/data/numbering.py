@@ -1,4 +1,4 @@
-"""Numbering the words between white space, without making a string for each of them."""
+"""Numbering the words between white space, or whole lines, without making an object for each of them."""
 
 import numpy as np
 
@@ -16,21 +16,32 @@ _FIRST_SLOTS = 1 << 18
 def number_words(lines: list[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """A number for each word, how many words each line has, and the distinct words in the order of their numbers."""
     text = " ".join(lines)
-    points, ends = code_points(text), (lengths_of(lines) + 1).cumsum() - 1
-    numbers, counts = np.empty(len(text) // 2 + 1, np.uint32), np.zeros(len(lines) + 1, np.int64)
-    number, size = quickest(_number, 8 * len(text)), min(_FIRST_SLOTS, 2 << len(text).bit_length())
+    ends = (lengths_of(lines) + 1).cumsum() - 1
+    numbers, lengths, spans = _numbered(code_points(text), ends, _IS_SPACE, len(text) // 2 + 1)
+    return numbers, lengths, [text[low:high] for low, high in zip(*spans.T.tolist(), strict=True)]
+
+
+def number_lines(points: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """A number from 1 for each distinct line, and 0 for an empty one. The point at each end belongs to no line."""
+    numbers, is_filled, _ = _numbered(points, ends, np.zeros(1, bool), len(ends))
+    result = np.zeros(len(ends), np.int64)
+    result[is_filled > 0] = numbers + 1
+    return result
+
+
+def _numbered(
+    points: np.ndarray, ends: np.ndarray, is_space: np.ndarray, most: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The numbers of at most so many words, how many each line has, and where each distinct word first stands."""
+    numbers, counts = np.empty(most, np.uint32), np.zeros(len(ends) + 1, np.int64)
+    number, size = quickest(_number, 8 * len(points)), min(_FIRST_SLOTS, 4 << most.bit_length())
     while True:
-        slots, spans, cursor = (
-            np.zeros(size, np.uint32),
-            np.empty((size // 2, 2), np.int64),
-            np.zeros(4, np.int64),
-        )
-        arguments = points, _IS_SPACE, ends, slots, spans, numbers, counts, cursor
-        if all(number(*arguments, stop) for _, stop in slices(0, len(text) + 1, SLICE)):
-            break
+        slots, spans = np.zeros(size, np.uint32), np.empty((size // 2, 2), np.int64)
+        cursor = np.zeros(4, np.int64)
+        arguments = points, is_space, ends, slots, spans, numbers, counts, cursor
+        if all(number(*arguments, stop) for _, stop in slices(0, len(points) + 1, SLICE)):
+            return numbers[: counts[-1]], np.diff(counts), spans[: cursor[3]]
         size *= 8
-    spellings = [text[low:high] for low, high in zip(*spans[: cursor[3]].T.tolist(), strict=True)]
-    return numbers[: counts[-1]], np.diff(counts), spellings
 
 
 @kernel
@@ -51,7 +62,7 @@ def _number(
     """
     position, line, words, distinct = cursor[0], cursor[1], cursor[2], cursor[3]
     while position < stop and line < len(ends):
-        start, end, digest = position, ends[line], 0
+        start, end, digest = position, ends[line], 1  # from 0, leading zeros would leave no trace
         while position < end:
             point = signed(points[unsigned(position)])
             if is_space[unsigned(min(point, len(is_space) - 1))]:
