@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from contexttree.errors import ModelError
 from contexttree.runtime.interpreting import quickest
 from contexttree.runtime.jit import helper, kernel, signed
+from contexttree.runtime.sharing import shared_property
 from contexttree.runtime.threads import slices
 from contexttree.trees.arrays import Arrays
 from contexttree.trees.count_tree import CountTree
@@ -90,11 +90,11 @@ class Laws(Arrays):
         rows = Rows.concatenate([part.rows for part in parts]).take(order)
         return cls(forest, rows, np.concatenate([part.backoff for part in parts])[order])
 
-    @cached_property
+    @shared_property
     def walker(self) -> Walker:
         return Walker.over(self.tree)
 
-    @cached_property
+    @shared_property
     def flat(self) -> FlatLaws:
         rows = self.rows
         return FlatLaws(rows.k, self.tree.parent, rows.offsets, rows.symbols, rows.values, self.backoff)
@@ -189,7 +189,7 @@ class Laws(Arrays):
         job(self.flat, table, nodes, codes, result)
         return result
 
-    @cached_property
+    @shared_property
     def _log_table(self) -> np.ndarray:
         with np.errstate(divide="ignore"):
             return np.pad(np.log(self.dense(np.arange(len(self.tree)))), ((0, 0), (0, 2)))

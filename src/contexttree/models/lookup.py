@@ -5,7 +5,6 @@ answers then, and it is worked out only when that happens.
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from contexttree.errors import ModelError
 from contexttree.models.laws import Laws
 from contexttree.models.stationary.long_run import LongRun
 from contexttree.runtime import threads
+from contexttree.runtime.sharing import shared_property
 
 
 class Lookup:
@@ -33,7 +33,7 @@ class Lookup:
                 "a model with ends stops, so it has no long run and is no stationary chain: fit it without ends"
             )
 
-    @cached_property
+    @shared_property
     def long_run(self) -> LongRun:
         self.require_closed()
         return LongRun(self.laws, self.alphabet)

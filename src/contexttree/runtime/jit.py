@@ -6,10 +6,12 @@ allocate: callers pass every buffer, which spares reference counting and halves 
 
 import inspect
 from collections.abc import Callable
-from functools import cached_property, update_wrapper
+from functools import update_wrapper
 from typing import Any, cast
 
 import numpy as np
+
+from contexttree.runtime.sharing import shared_property
 
 signed: Any = np.int64
 """Numba makes a float of a signed plus an unsigned integer, so codes are made signed before any sum."""
@@ -41,7 +43,7 @@ class _Lazy:
         """How Numba recognises this object when another kernel calls it."""
         return self.compiled._numba_type_
 
-    @cached_property
+    @shared_property
     def compiled(self) -> Any:
         import numba
 

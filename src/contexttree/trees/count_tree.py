@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from contexttree.runtime import threads
 from contexttree.runtime.interpreting import quickest
 from contexttree.runtime.jit import helper, kernel, signed, unsigned
+from contexttree.runtime.sharing import shared_property
 from contexttree.trees.arrays import Arrays
 from contexttree.trees.rows import Block, Rows, runs, sum_by_key
 from contexttree.trees.tree import Tree
@@ -49,7 +49,7 @@ class CountTree(Arrays):
         """The number of children that a node can have, markers aside."""
         return self.tree.k - 1 if self.has_end else self.tree.k
 
-    @cached_property
+    @shared_property
     def n(self) -> float:
         """The sample size, on which prices depend."""
         if self.pooled_n is not None:
@@ -63,12 +63,12 @@ class CountTree(Arrays):
         """N(w)."""
         return self.counts.totals
 
-    @cached_property
+    @shared_property
     def probabilities(self) -> np.ndarray:
         """p̂(a | w), for each non-zero count."""
         return self.counts.for_values(lambda block: _shares(block.own))
 
-    @cached_property
+    @shared_property
     def above(self) -> np.ndarray:
         """For each non-zero count, the index of the parent's count of the same symbol."""
 
@@ -85,19 +85,19 @@ class CountTree(Arrays):
         first = self.counts.offsets[self.tree.roots]
         return np.bincount(self.above[first:], self.counts.values[first:], len(self.counts.values))
 
-    @cached_property
+    @shared_property
     def own_counts(self) -> Rows:
         """Of the positions that go no deeper than each node."""
         return self.counts.with_values(self.counts.values - self.listed).positive()
 
-    @cached_property
+    @shared_property
     def log_likelihoods(self) -> np.ndarray:
         """L(w) = Σ N(w, a) ln p̂(a | w)."""
         return self.counts.for_rows(
             lambda block: block.own.sum(block.own.values * np.log(_shares(block.own)))
         )
 
-    @cached_property
+    @shared_property
     def gains(self) -> np.ndarray:
         """N(bw) · KL(p̂(· | bw) ‖ p̂(· | w)): what a node's own law gains over its parent's."""
         p, above = self.probabilities, self.above
@@ -111,7 +111,7 @@ class CountTree(Arrays):
         children = self.tree.sum_children(self.counts.sizes > 0)
         return np.maximum(children - 1, 0) * np.maximum(self.counts.sizes - 1, 0)
 
-    @cached_property
+    @shared_property
     def log_kt(self) -> np.ndarray:
         """ln KT(w): the probability of the symbols after w, mixed over all laws by Jeffreys' prior."""
         logs, known = np.empty(len(self.tree)), np.empty((2, min(len(self.tree) // 4, 4096)))
@@ -120,7 +120,7 @@ class CountTree(Arrays):
         )
         return logs
 
-    @cached_property
+    @shared_property
     def log_likelihood(self) -> float:
         """Of all the data, each position under the deepest node that it reaches."""
         top, (listed,) = self.top(self.tree.with_ancestors(self.incomplete), np.asarray)

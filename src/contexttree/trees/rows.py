@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -11,6 +10,7 @@ import numpy as np
 from contexttree.data.stretches import ranges
 from contexttree.runtime import threads
 from contexttree.runtime.jit import helper, kernel, unsigned
+from contexttree.runtime.sharing import shared_property
 from contexttree.trees.arrays import Arrays
 
 SYMBOL = np.int32
@@ -65,20 +65,20 @@ class Rows(Arrays):
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    @cached_property
+    @shared_property
     def sizes(self) -> np.ndarray:
         return self.offsets[1:] - self.offsets[:-1]
 
-    @cached_property
+    @shared_property
     def owners(self) -> np.ndarray:
         """The row of each value."""
         return np.repeat(np.arange(len(self)), self.sizes)
 
-    @cached_property
+    @shared_property
     def keys(self) -> np.ndarray:
         return self.owners * self.k + self.symbols
 
-    @cached_property
+    @shared_property
     def totals(self) -> np.ndarray:
         return self.for_rows(lambda block: block.own.sum(block.own.values))
 

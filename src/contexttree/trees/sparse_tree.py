@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from contexttree.data.stretches import ranges
 from contexttree.errors import DataError
+from contexttree.runtime.sharing import shared_property
 from contexttree.trees.arrays import Arrays
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.tree import Codes, Tree
@@ -54,17 +54,17 @@ class SparseTree(Arrays):
     def k(self) -> int:
         return self.tree.k - len(self.sets)
 
-    @cached_property
+    @shared_property
     def members(self) -> tuple[Codes, ...]:
         """For each code of `tree`, markers included, the codes of an ordinary tree that it stands for."""
         return (*((code,) for code in range(self.k)), *self.sets, (self.k,), (self.k + 1,))
 
-    @cached_property
+    @shared_property
     def sizes(self) -> np.ndarray:
         """The size of each node's set."""
         return np.array(list(map(len, self.members)))[self.tree.symbol]
 
-    @cached_property
+    @shared_property
     def has_rest(self) -> np.ndarray:
         """Whether a node is internal, and its children leave some symbols out."""
         return self.tree.internal & (
@@ -84,7 +84,7 @@ class SparseTree(Arrays):
             words[low:high] = np.minimum(words[low:high] * words[tree.parent[low:high]], 1e100)
         return float(words[tree.internal].sum())
 
-    @cached_property
+    @shared_property
     def expanded(self) -> tuple[Tree, np.ndarray]:
         """The ordinary tree of all the words that the nodes stand for. Also gives each word's node here."""
         tree, flat = self.tree, np.fromiter(chain.from_iterable(self.members), np.int64)
@@ -108,7 +108,7 @@ class SparseTree(Arrays):
         expanded, order = Tree.from_edges(self.k, *edges, tree.internal[origin])
         return expanded, origin[order]
 
-    @cached_property
+    @shared_property
     def completed(self) -> Self:
         """With every leaf and no marker."""
         bare = self.subtree(~self.tree.is_marker, self.tree.internal)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from contexttree.runtime.jit import kernel
+from contexttree.runtime.sharing import shared_property
 from contexttree.trees.arrays import Arrays
 
 Codes = tuple[int, ...]
@@ -60,7 +60,7 @@ class Tree(Arrays):
     def __len__(self) -> int:
         return len(self.parent)
 
-    @cached_property
+    @shared_property
     def first_child(self) -> np.ndarray:
         """The children of v are the nodes first_child[v] to first_child[v + 1], less the last."""
         return np.cumsum(np.bincount(self.parent + 1, minlength=len(self) + 1))
@@ -69,7 +69,7 @@ class Tree(Arrays):
     def roots(self) -> int:
         return int(self.parent.searchsorted(0))
 
-    @cached_property
+    @shared_property
     def root_of(self) -> np.ndarray:
         if self.roots == 1:
             return np.zeros(len(self), np.int64)
@@ -78,7 +78,7 @@ class Tree(Arrays):
             roots = roots[roots]
         return roots
 
-    @cached_property
+    @shared_property
     def levels(self) -> np.ndarray:
         """The nodes of depth d are levels[d] to levels[d + 1], less the last."""
         levels = [0]
@@ -86,11 +86,11 @@ class Tree(Arrays):
             levels.append(self.first_child.item(levels[-1]))
         return np.array(levels)
 
-    @cached_property
+    @shared_property
     def depths(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.levels) - 1), np.diff(self.levels))
 
-    @cached_property
+    @shared_property
     def is_marker(self) -> np.ndarray:
         return self.symbol >= self.k
 
@@ -179,7 +179,7 @@ class Tree(Arrays):
         )
         return tree, np.insert(np.arange(len(self)), places, parent)
 
-    @cached_property
+    @shared_property
     def completed(self) -> tuple[Tree, np.ndarray]:
         """With every real child and no marker. Also gives the old node that each one follows."""
         tree, origins = self.with_children(range(self.k))

@@ -12,12 +12,12 @@ observations of the former law:
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from contexttree.models.laws import Laws
 from contexttree.models.smoothing.smoother import Smoother
+from contexttree.runtime.sharing import shared_property
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows, runs
 
@@ -63,14 +63,14 @@ class ShortPasts:
         rows = kept.with_values((heard + share[kept.owners] * kept.values) / total[kept.owners])
         return rows.positive(), (strength - share * kept.totals) / total
 
-    @cached_property
+    @shared_property
     def _has_start(self) -> np.ndarray:
         tree = self.smoother.nodes.tree
         has_start = np.zeros(len(tree), bool)
         has_start[tree.parent[tree.symbol == tree.k]] = True
         return has_start
 
-    @cached_property
+    @shared_property
     def _strengths(self) -> np.ndarray:
         return _strengths(self.smoother.nodes, self.smoother.unlisted, self.smoother.copies)
 

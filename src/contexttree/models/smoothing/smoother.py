@@ -12,12 +12,12 @@ That law suits an older symbol that was never seen. For one that is unknown, see
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from contexttree.models.laws import Laws
+from contexttree.runtime.sharing import shared_property
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Block
 
@@ -131,7 +131,7 @@ class Smoother:
         top.counts.each_block(finish)
         return cls(top, kept, unlisted)
 
-    @cached_property
+    @shared_property
     def sums(self) -> np.ndarray:
         """A row for each of the `terms`, with its sum at each node."""
         sums = np.empty((4, len(self.nodes.tree)))
@@ -142,7 +142,7 @@ class Smoother:
         self.nodes.counts.each_block(add)
         return sums
 
-    @cached_property
+    @shared_property
     def copies(self) -> int:
         """How many times the whole sample was recorded. An observation is left out together with its copies."""
         counts = self.nodes.counts.values

@@ -1,7 +1,6 @@
 """A source as a Markov chain, on as few states as make the next context depend on the current one alone."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from contexttree.errors import ModelError
 from contexttree.models.laws import Laws
 from contexttree.models.stationary.equilibrium import closed_classes, equilibrium
 from contexttree.runtime.jit import helper, kernel, signed
+from contexttree.runtime.sharing import shared_property
 from contexttree.trees.rows import Rows
 from contexttree.trees.tree import Tree
 from contexttree.trees.walk import follow
@@ -25,16 +25,16 @@ class Chain:
     laws: Laws
     tree: Tree
 
-    @cached_property
+    @shared_property
     def states(self) -> np.ndarray:
         return np.flatnonzero(~self.tree.internal)
 
-    @cached_property
+    @shared_property
     def emissions(self) -> Rows:
         """The law of the next symbol in each state."""
         return self.laws.spelled_out(follow(self.laws.tree, self.tree)[0][self.states], MAX_TRANSITIONS)
 
-    @cached_property
+    @shared_property
     def matrix(self) -> Any:
         """The transition matrix, as a SciPy sparse array."""
         from scipy.sparse import csr_array
@@ -49,12 +49,12 @@ class Chain:
         arrays = np.array(emissions.values), targets - rank[targets] - 1, np.array(emissions.offsets)
         return csr_array(arrays, shape=(len(self.states),) * 2)
 
-    @cached_property
+    @shared_property
     def classes(self) -> list[np.ndarray]:
         """The closed classes: sets of states that the chain never leaves and wholly visits."""
         return closed_classes(self.matrix)
 
-    @cached_property
+    @shared_property
     def masses(self) -> np.ndarray:
         """The stationary law, if there is only one closed class."""
         (recurrent,) = self.classes

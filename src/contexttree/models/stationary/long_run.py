@@ -1,7 +1,5 @@
 """The long run of a source: its stationary law, and the laws that this gives to short pasts."""
 
-from functools import cached_property
-
 import numpy as np
 
 from contexttree.data.alphabet import Alphabet
@@ -9,6 +7,7 @@ from contexttree.data.words import quote
 from contexttree.errors import ModelError
 from contexttree.models.laws import Laws
 from contexttree.models.stationary.chain import Chain, refine
+from contexttree.runtime.sharing import shared_property
 from contexttree.trees.count_tree import CountTree
 from contexttree.trees.rows import Rows
 
@@ -25,17 +24,17 @@ class LongRun:
                 f"the pasts {a} and {b} leads to the other. To sample or score, give a longer past"
             )
 
-    @cached_property
+    @shared_property
     def entropy_rate(self) -> float:
         emissions = self.chain.emissions
         return float(self.chain.masses @ emissions.sum(-emissions.values * np.log2(emissions.values))) + 0.0
 
-    @cached_property
+    @shared_property
     def filled(self) -> Laws:
         """The source's laws, and at each node without one the law after its word, if that ever occurs."""
         return self._fill(self.laws)
 
-    @cached_property
+    @shared_property
     def process(self) -> Laws:
         """Laws under which a sequence is stationary from its first symbol: no start contexts, no fallback."""
         tree, origins = self.laws.tree.completed
