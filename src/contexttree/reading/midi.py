@@ -14,9 +14,11 @@ from contexttree.reading.parsed import Parsed
 _MIDDLE_C = 60
 _PIANO = range(21, 109)
 
+_PURPOSE = "MIDI works on Python 3.14 alone, and"  # symusic does not install on 3.15
+
 
 def read_midi(documents: list[Document], options: ReadOptions) -> Parsed:
-    with needs_extra("midi", "reading MIDI"):
+    with needs_extra("midi", _PURPOSE):
         from symusic import Score
 
     sequences, names = [], []
@@ -36,7 +38,7 @@ def read_midi(documents: list[Document], options: ReadOptions) -> Parsed:
 
 def write_midi(symbols: list[int], are_intervals: bool) -> bytes:
     """Quavers at an even pace. Intervals start from middle C, and move by octaves to stay on a piano."""
-    with needs_extra("midi", "writing MIDI"):
+    with needs_extra("midi", _PURPOSE):
         from symusic import Note, Score, Track
 
     song, track = Score(), Track()
