@@ -13,6 +13,7 @@ from contexttree.analysis.changes.evidence import Evidence
 from contexttree.cli import main
 from contexttree.methods.bayes.sequential import Sequential
 from contexttree.methods.bayes.weighting import Prior
+from contexttree.runtime import threads
 
 OTHER = ct.Source({"0": [0.8, 0.2], "1": [0.3, 0.7]})
 
@@ -135,6 +136,14 @@ def test_each_record_has_its_own_coordinates(assembly, both_strands):
     assert [(change.sequence, len(change.probabilities)) for change in found] == [(0, 9000)] * 2 + [(3, 3002)]
     assert found.table()["segment_starts_at"] == [index + 1 for index in indices(found)]
     assert found[2].interval()[1] >= 1490  # the change may be anywhere among the Ns
+
+
+def test_long_and_short_records_keep_their_order_on_threads(monkeypatch):
+    halves, rng = [900, 5000, 700, 3000], np.random.default_rng(0)
+    data = ct.Sequences([rng.binomial(1, np.repeat([0.1, 0.9], half)) for half in halves])
+    monkeypatch.setenv("CONTEXTTREE_THREADS", "3")
+    monkeypatch.setattr(threads, "WORTH_A_THREAD", 1000)
+    assert indices(ct.change_points(data)) == pytest.approx(halves, abs=10)
 
 
 def test_frequencies_count_as_copies_and_weights_are_refused():

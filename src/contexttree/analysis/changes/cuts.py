@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 import numpy as np
 
@@ -27,6 +27,7 @@ _LONG = 250_000
 _CELLS_IF_SHORT, _CELLS_IF_LONG = 1 << 14, 1 << 11
 _BLOCKS, _LEAST_BLOCKS, _BLOCK_LENGTH = 200, 16, 1000
 _ISLAND = 0.25  # the most of its sequence that an island, or its source, may cover
+_THREADED = 1 << 12  # symbols: a shorter search is all Python, and threads would only queue up
 
 
 def change_point(
@@ -170,14 +171,14 @@ def _search_each(
 ) -> dict[int, Segmentation]:
     if len(chosen) <= 1:  # it reports its own progress
         return {i: search(i) for i in chosen}
-    if sizes[chosen].mean() >= threads.WORTH_A_THREAD:
-        return dict(zip(chosen, threads.map_jobs("searching", search, chosen), strict=True))
+    long, short = [i for i in chosen if sizes[i] >= _THREADED], [i for i in chosen if sizes[i] < _THREADED]
+    results = chain(threads.brief_results(search, long, int(sizes[long].sum())), map(search, short))
     found = {}
     with progress.stage("searching", int(sizes[chosen].sum())) as advance, progress.inside_job():
-        for i in chosen:
-            found[i] = search(i)
+        for i, result in zip(long + short, results, strict=True):
+            found[i] = result
             advance(int(sizes[i]))
-    return found
+    return {i: found[i] for i in chosen}
 
 
 def _segment(counts: SequenceCounts, prior: Prior, alpha: float, total: float) -> Segmentation:
