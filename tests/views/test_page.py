@@ -32,6 +32,14 @@ class Reader:
         self.tab.set_viewport_size({"width": width, "height": 844})
         self.tab.goto(path.as_uri())
 
+    def address(self):
+        """As the page knows it: the browser, and so a reload, may not have heard of the last change yet."""
+        return self.tab.evaluate("location.href")
+
+    def follow(self, link):
+        self.tab.goto("about:blank")
+        self.tab.goto(link)
+
     def texts(self, selector):
         return self.tab.evaluate("s => [...document.querySelectorAll(s)].map(e => e.textContent)", selector)
 
@@ -174,14 +182,13 @@ def test_rankings_links_and_the_way_back(reader, phage):
     reader.tab.locator("#list .row").first.click()
     reader.tab.click("#link")
     reader.tab.get_by_text("Copied.").wait_for()
-    link = reader.tab.url
+    link = reader.address()
     reader.tab.locator("#panel a").first.click()
     assert reader.text("h2") == "AT"
     reader.click("Back")
     reader.tab.wait_for_url(link)
     assert reader.text("h2") == "GAT"
-    reader.tab.goto("about:blank")
-    reader.tab.goto(link)
+    reader.follow(link)
     assert reader.text("h2") == reader.text("[aria-selected=true] .name .word") == "GAT"
     reader.tab.goto(link.replace("G,A,T", "G,G,A,T"))
     reader.tab.get_by_text("not in this report").wait_for()
@@ -291,7 +298,7 @@ def test_users_text_stays_text(reader):
     )
     reader.type("</script>")
     reader.press("Enter")
-    reader.tab.reload()
+    reader.follow(reader.address())
     assert reader.text("h2") == "</script>"
 
 
@@ -326,7 +333,7 @@ def test_clusters(reader):
     reader.press("ArrowDown")
     reader.type("baa")
     reader.press("Enter")
-    reader.tab.reload()
+    reader.follow(reader.address())
     assert reader.text("h2") == "Cluster 1: aa"
     with pytest.raises(ct.ModelError, match="takes no data"):
         ct.to_html(found, "abab")
