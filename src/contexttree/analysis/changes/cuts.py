@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -172,11 +172,13 @@ def _search_each(
     if len(chosen) <= 1:  # it reports its own progress
         return {i: search(i) for i in chosen}
     long, short = [i for i in chosen if sizes[i] >= _THREADED], [i for i in chosen if sizes[i] < _THREADED]
-    results = chain(threads.brief_results(search, long, int(sizes[long].sum())), map(search, short))
-    found = {}
-    with progress.stage("searching", int(sizes[chosen].sum())) as advance, progress.inside_job():
-        for i, result in zip(long + short, results, strict=True):
-            found[i] = result
+    found = dict(zip(long, threads.map_jobs("searching", search, long, size=sizes.max()), strict=True))
+    with (
+        progress.stage("searching short sequences", int(sizes[short].sum())) as advance,
+        progress.inside_job(),
+    ):
+        for i in short:
+            found[i] = search(i)
             advance(int(sizes[i]))
     return {i: found[i] for i in chosen}
 
