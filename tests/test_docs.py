@@ -40,7 +40,7 @@ def provide_for(blocks):
         shutil.copyfile(outside(name), name)
     if re.search(r"^bible ", code, re.MULTILINE) and not shutil.which("bible"):
         pytest.skip("bible is not here")
-    if "symusic" in code or re.search(r"\.mid\b", code):
+    if re.search(r"\.mid\b", code):
         pytest.importorskip("symusic")
 
 
